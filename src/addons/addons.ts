@@ -3,6 +3,7 @@ import type { Addon, AddonInstaller } from './addon.ts';
 import { bridge } from './bridge.ts';
 import { calico } from './calico.ts';
 import { canal } from './canal.ts';
+import { certManager } from './cert-manager.ts';
 import { cilium } from './cilium.ts';
 import { flannel } from './flannel.ts';
 import { hello } from './hello.ts';
@@ -31,6 +32,7 @@ export const ADDONS: readonly Addon[] = [
   metallb,
   localPath,
   longhorn,
+  certManager,
   registry,
   hello,
   kubeletCsrApprover,

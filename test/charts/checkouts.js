@@ -15,6 +15,7 @@ export const REPOSITORIES = {
   metallb: 'metallb/metallb',
   'local-path': 'rancher/local-path-provisioner',
   longhorn: 'longhorn/longhorn',
+  'cert-manager': 'cert-manager/cert-manager',
   registry: null,
   hello: null,
   'kubelet-csr-approver': 'postfinance/kubelet-csr-approver',
