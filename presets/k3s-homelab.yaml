@@ -8,6 +8,7 @@ api:
 addons:
   metallb: { addresses: [192.0.2.200-192.0.2.220] }
   longhorn: {}
+  cert-manager: {}
 nodes:
   - { name: control-plane-1, role: control-plane }
   - { name: control-plane-2, role: control-plane }
