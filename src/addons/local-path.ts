@@ -63,7 +63,7 @@ function prepare(values: unknown): HostPreparation {
 export const localPath: Addon = {
   name: NAME,
   label: 'local-path',
-  summary: "Volumes in a folder on the pod's node; simple, not replicated",
+  summary: "Plain volumes, in a folder on the pod's node",
   role: 'storage',
   releases: RELEASES,
   installer: {

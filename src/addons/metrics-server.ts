@@ -42,7 +42,7 @@ function install(cluster: Cluster, context: InstallContext): AddonInstallation {
 export const metricsServer: Addon = {
   name: NAME,
   label: NAME,
-  summary: 'CPU and memory figures, for kubectl top and autoscaling',
+  summary: 'Figures for kubectl top and autoscaling',
   releases: RELEASES,
   // It accepts only kubelet certificates that the cluster has signed.
   dependencies: ['kubelet-csr-approver'],

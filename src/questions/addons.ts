@@ -4,6 +4,7 @@ import { DISTROS } from '../distros/distros.ts';
 import { type AddonOption, getListAt, type Spec } from '../model/spec.ts';
 import type { FieldParser } from '../spec/fields.ts';
 import { checkAddition, checkWithPlan, completeSpec } from './check-choice.ts';
+import { findExamples } from './machines.ts';
 import { type Choice, splitAnswer } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
 import { isCustom } from './start.ts';
@@ -57,12 +58,14 @@ function buildOptionQuestion(name: string, key: string, option: AddonOption): Qu
       const settings = context.spec.addons?.[name];
       return settings !== undefined && (isCustom(context) || getListAt(settings, key).length === 0);
     },
-    prompt: ({ wizard, spec }): Prompt => ({
+    prompt: (context): Prompt => ({
       kind: 'text',
       title: option.question,
       hint: `${option.hint}\nPut commas between several.`,
-      initial: getListAt(spec.addons?.[name], key).join(', '),
-      check: checkWithPlan(wizard, ['addons', name, key], makeListParser(option), (value) => withAnswer(spec, value)),
+      initial: getListAt((findExamples(context) ?? context.spec).addons?.[name], key).join(', '),
+      check: checkWithPlan(context.wizard, ['addons', name, key], makeListParser(option), (value) =>
+        withAnswer(context.spec, value),
+      ),
     }),
     answer: ({ spec }, value) => withAnswer(spec, value),
   };

@@ -4,7 +4,7 @@ import { parsePreset } from '../plan/preset-spec.ts';
 import { parseAddress, parseVirtualAddress } from '../spec/fields.ts';
 import { checkAddition, checkWithPlan } from './check-choice.ts';
 import { listControlPlanes, listSavedNodes } from './hosts.ts';
-import { getProviderId, listCurrentNodes } from './machines.ts';
+import { findExamples, getProviderId, listCurrentNodes } from './machines.ts';
 import { NO_ADDRESS } from './node-dialogs.ts';
 import { buildMenu } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
@@ -83,7 +83,8 @@ export const endpointKeeperQuestion: Question = {
 export const virtualAddressQuestion: Question = {
   id: 'vip',
   applies: (context) => !context.asked.includes(endpointQuestion.id) && needsVirtualAddress(context),
-  prompt({ wizard, spec }): Prompt {
+  prompt(context): Prompt {
+    const { wizard, spec } = context;
     const check = checkWithPlan(wizard, ['api', 'vip'], parseVirtualAddress, (vip) => withApi(spec, { vip }));
     return {
       kind: 'text',
@@ -92,7 +93,7 @@ export const virtualAddressQuestion: Question = {
         "A free IPv4 address of the control planes' network that DHCP does not hand out.",
         `kube-vip keeps it on whichever control plane is up. Type ${NO_ADDRESS} to go without.`,
       ].join('\n'),
-      initial: spec.api?.vip ?? '',
+      initial: spec.api?.vip ?? findExamples(context)?.api?.vip ?? '',
       check: (text) => (text.toLowerCase() === NO_ADDRESS ? { value: NO_ADDRESS } : check(text)),
     };
   },

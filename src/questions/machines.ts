@@ -1,5 +1,6 @@
 import { DISTROS } from '../distros/distros.ts';
 import { LOCAL, type NodeSpec, type Role, type Spec } from '../model/spec.ts';
+import { parsePreset } from '../plan/preset-spec.ts';
 import { listSpecNodes } from '../spec/layers.ts';
 import { pluralize } from '../util/text.ts';
 import { checkChoice, completeSpec } from './check-choice.ts';
@@ -130,3 +131,10 @@ export const nodeCountQuestion: Question = {
   },
   answer: ({ spec }, value) => withLayout(spec, value),
 };
+
+/** Returns the preset, whose addresses are examples, as long as no node has a host whose network they would have to fit. */
+export function findExamples(context: QuestionContext): Partial<Spec> | undefined {
+  const preset = getChosenPreset(context);
+  const hasHosts = listCurrentNodes(context.spec).some(({ host }) => host !== undefined);
+  return preset === undefined || hasHosts ? undefined : parsePreset(preset);
+}

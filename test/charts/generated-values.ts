@@ -14,12 +14,17 @@ import { DISTROS, makeSpec, planWith } from './specs.ts';
 import type { Download } from './upstream.ts';
 import { checkValues, validateStrictly } from './values.ts';
 
+const DUAL_STACK = { podCidr: ['10.244.0.0/16', 'fd00:42::/56'] };
+
 /** Lists one plan for each distinct set of files that the distributions get at either end of the release's range. */
 function listVariants(release: Release, prefix: string) {
   const variants = new Map<string, { name: string; planned: Plan; files: Record<string, string> }>();
   for (const minor of [release.from, release.to])
-    for (const distro of DISTROS) {
-      const planned = planWith(release, makeSpec(release, distro, minor));
+    for (const [distro, network] of [...DISTROS.map((distro) => [distro]), ['kind', DUAL_STACK]]) {
+      const planned = planWith(release, {
+        ...makeSpec(release, distro, minor),
+        ...(network && minor >= 25 && { network }),
+      });
       const matching = planned?.files.filter(({ path }) => path.startsWith(prefix)) ?? [];
       const files = Object.fromEntries(matching.map(({ path, text }) => [path, text]));
       if (matching.length > 0) variants.set(JSON.stringify(files), { name: `${distro} 1.${minor}`, planned, files });

@@ -88,6 +88,30 @@ describe('the settings', () => {
     expect((await generate(cwd, '-o', 'out', '--preset', 'kind-laptop')).finding('preset-unused')).toBeDefined();
   });
 
+  test('kind-laptop mounts a folder inside its own, and does not bring back what was removed', async () => {
+    const cwd = makeTempDir({ 'src/mine.txt': 'mine' });
+    const readSpec = () => parse(read(cwd, 'laptop/kubeusher.yaml'));
+    expect((await generate(cwd, '--preset', 'kind-laptop')).exitCode).toBe(0);
+    expect(readSpec()).toMatchObject({ addons: { registry: {}, hello: {} }, mounts: [{ path: 'src' }] });
+    const bare = { ...readSpec(), ingress: 'default', addons: undefined, mounts: undefined };
+    writeFiles(cwd, { 'laptop/kubeusher.yaml': JSON.stringify(bare) });
+    expect((await generate(cwd, '--preset', 'kind-laptop')).exitCode).toBe(0);
+    expect(readSpec()).toEqual(bare);
+  });
+
+  test.each([
+    [['--ingress', 'none'], ['registry']],
+    [['--distro', 'k3s'], ['hello']],
+    [
+      ['--addon', 'metrics-server', 'metallb'],
+      ['registry', 'hello', 'metrics-server', 'metallb'],
+    ],
+  ])('kind-laptop with %j has the add-ons %j', async (flags, addons) => {
+    const cwd = makeTempDir();
+    expect((await generate(cwd, '--preset', 'kind-laptop', '--os', 'debian-13', ...flags)).exitCode).toBe(0);
+    expect(Object.keys(parse(read(cwd, 'laptop/kubeusher.yaml')).addons).sort()).toEqual(addons.sort());
+  });
+
   test('an impossible combination writes nothing, unless forced', async () => {
     const cwd = makeTempDir();
     const args = ['--distro', 'kind', '--cni', 'bridge', '--workers', '1'];

@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Facts } from '../../src/model/facts.ts';
+import { PRESETS } from '../../src/spec/presets.ts';
 import { buildEngine, buildHostFacts, type Patch } from '../support/facts.ts';
-import { makeTempDir, read } from '../support/folders.ts';
+import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
+import { parseYamlDocuments } from '../support/plans.ts';
 import { applyOn } from '../support/run-apply.ts';
 import { buildTestKubeconfig } from '../support/scripted-api.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
@@ -187,4 +190,55 @@ test("a failure's fix names the folder's own node and engine", async () => {
   const { host, apply } = setUpOn('podman', 'name: shop');
   host.when(/kind create/, { exitCode: 1, stderr: 'failed to find plugin "bridge" in path [/opt/cni/bin]' });
   expect((await apply()).errors[0].fix).toContain('$ podman exec -i shop-control-plane mkdir');
+});
+
+describe('the preset kind-laptop', () => {
+  const { text } = PRESETS.find(({ id }) => id === 'kind-laptop');
+
+  function setUp() {
+    const [host, folder] = [new ScriptedHost(), makeTempDir({ 'kubeusher.yaml': text })];
+    const page = { text: undefined };
+    host.api.workloads.push('hello');
+    host.when(/^docker ps .*io\.kubeusher\.registry/, () => ({
+      stdout: host.state.has('registry') ? 'laptop-registry' : '',
+    }));
+    host.when(/^docker (create|start) .*laptop-registry/, () => host.state.add('registry') && {});
+    host.when(/io\.kubeusher\.registry=laptop$/, ({ argv }) =>
+      argv[0] === 'sh' ? host.state.delete('registry') && {} : undefined,
+    );
+    host.when(/^test -d \.\/src$|rmdir .* \.\/src$/, {});
+    host.when(/curl --fail/, () => ({
+      stdout: page.text ?? parseYamlDocuments(read(folder, 'manifests/40-hello.yaml'))[0].data['index.html'],
+    }));
+    const listening = [{ port: 80, protocol: 'tcp' as const, address: '0.0.0.0' }];
+    const facts = buildHostFacts('debian-13', { clusters: null, network: { listening } });
+    return { host, folder, page, run: (options = {}) => applyOn(host, facts, folder, options) };
+  }
+
+  test('ends at a URL on a free port, with the push command, and destroy removes the registry', async () => {
+    const { host, run } = setUp();
+    const { errors, printed } = await run();
+    expect(errors).toEqual([]);
+    expect(printed).toMatch(/docker push localhost:5001\/app/);
+    expect(printed).toContain('http://localhost:8080');
+    expect((await run({ command: 'destroy' })).printed).toContain('The images in its registry');
+    expect(host.state).not.toContain('registry');
+  });
+
+  test('fails if the URL does not show the page', async () => {
+    const { folder, page, run } = setUp();
+    page.text = '404 page not found';
+    writeFiles(folder, { 'kubeusher.yaml': `${text}timeouts: { step: 1s }\n` });
+    expect((await run()).states['hello-page']).toBe('failed');
+  });
+
+  test('the registry is still removed after the cluster was created again without it', async () => {
+    const { host, folder, run } = setUp();
+    await run();
+    edit(join(folder, 'kubeusher.yaml'), (spec) => spec.replace(/ +registry: .*\n/, ''));
+    const prompter = { confirm: async () => true };
+    expect((await run({ yes: false, prompter })).errors).toEqual([]);
+    await run({ command: 'destroy' });
+    expect(host.state).not.toContain('registry');
+  });
 });

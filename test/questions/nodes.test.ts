@@ -361,3 +361,11 @@ test('a free address for the API is given to kube-vip', async () => {
   await choose('Nothing yet');
   expect((await finish()).api).toEqual({ vip: '192.0.2.254' });
 });
+
+test('Enter alone finishes k3s-homelab, with files only and its example addresses', async () => {
+  const { finish } = await openOn(['k3s-homelab'], fakeProbe());
+  expect(await finish()).toMatchObject({
+    api: { vip: '192.0.2.100' },
+    addons: { metallb: { addresses: [expect.any(String)] } },
+  });
+});

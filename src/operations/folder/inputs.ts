@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
@@ -7,7 +7,7 @@ import { getTypicalFacts, TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import type { Lock } from '../../model/cluster.ts';
 import { InputError, type Place } from '../../model/errors.ts';
 import type { Facts } from '../../model/facts.ts';
-import { SPEC_FILE } from '../../model/folder-paths.ts';
+import { LOCK_FILE, SPEC_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { parsePreset } from '../../plan/preset-spec.ts';
 import {
@@ -173,7 +173,10 @@ export function readInputs(flags: SpecFlags): Inputs {
   const source =
     readSpecSource(flags.file) ??
     (folder !== undefined && isFolder(folder) ? readSpec(join(folder, SPEC_FILE)) : undefined);
-  const { distro, ...rest } = mergeSettings(preset, source?.spec ?? {}, fromFlags);
+  // A generated folder has had its preset's add-ons once. Those that its spec lacks were removed, or came later.
+  const isGenerated = source !== undefined && existsSync(join(dirname(source.file), LOCK_FILE));
+  const base = isGenerated ? { ...preset, addons: undefined, mounts: undefined, api: undefined } : preset;
+  const { distro, ...rest } = mergeSettings(base, source?.spec ?? {}, fromFlags);
   const workers = count === undefined ? undefined : Number(count);
   if (distro === undefined) return { settings: rest, source, output, assumed, workers };
   const answers = { distro, ...rest };

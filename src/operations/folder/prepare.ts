@@ -86,7 +86,9 @@ function rebasePaths(folder: string, spec: Spec, { source }: Inputs): Spec {
       ? replaceReferences(value, (secret) => formatReference('file' in secret ? { file: rebase(secret.file) } : secret))
       : value,
   );
-  return mapSupplyPaths(mapUserPaths(copy, rebase), rebase);
+  const rebased = mapSupplyPaths(mapUserPaths(copy, rebase), rebase);
+  // A preset's folder is meant to be a new one inside the cluster's, and never one of the user's.
+  return source?.spec.mounts === undefined && spec.mounts !== undefined ? { ...rebased, mounts: spec.mounts } : rebased;
 }
 
 function validateSpec(spec: Spec, { source }: Inputs): Spec {

@@ -8,6 +8,7 @@ import type { Distro } from '../../distros/distro.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { type Cluster, countJoiningNodes, type UserManifest } from '../../model/cluster.ts';
 import type { Command } from '../../model/command.ts';
+import { formatShellLine } from '../../model/command.ts';
 import { getValueAt } from '../../model/spec.ts';
 import { type Condition, type Step, succeeds } from '../../model/step.ts';
 import { buildConnectivityTestChanges } from './connectivity-test.ts';
@@ -129,7 +130,10 @@ export function buildFinalChanges(
       'ingress-address',
       'Wait until the ingress has an address',
       buildAddressCondition(cluster, context),
-    ),
+    ).map((step) => ({
+      ...step,
+      manualCommands: [formatShellLine([...kubectl, 'get', 'services', '--all-namespaces'])],
+    })),
   ];
   // Testing an existing cluster is left to its owner.
   const canTestConnectivity = distro.provider !== 'existing' && hasDns(cluster);
