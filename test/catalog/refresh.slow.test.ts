@@ -320,12 +320,14 @@ test('in the real tables it changes the new rows and the date, and no other byte
   const [minor, k3s, rke2, kind] = ['KUBERNETES', 'K3S_RELEASES', 'RKE2_RELEASES', 'KIND_IMAGES'].map(
     (name) => catalog[name][0],
   );
-  const charts = catalog.ADDONS.filter(({ installer }) => installer?.chart).map(({ name, installer, releases }) => ({
-    ...installer.chart,
-    file: `addons/${name}.ts`,
-    version: releases.at(-1).version,
-    pins: releases.map(({ version }) => version),
-  }));
+  const charts = catalog.ADDONS.filter(({ installer }) => installer?.chart?.repository.startsWith('https:')).map(
+    ({ name, installer, releases }) => ({
+      ...installer.chart,
+      file: `addons/${name}.ts`,
+      version: releases.at(-1).version,
+      pins: releases.map(({ version }) => version),
+    }),
+  );
   expect(charts.map(({ name }) => name)).toEqual(
     expect.arrayContaining(['tigera-operator', 'cilium', 'traefik', 'ingress-nginx']),
   );

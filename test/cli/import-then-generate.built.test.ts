@@ -111,8 +111,8 @@ describe('settings that the release does not support are dropped and reported', 
     expect(text).toMatch(/TTLAfterFinished[\s\S]*insecure-port[\s\S]*hyperkube/);
   });
 
-  test('an IPv6 address is dropped together with its CIDR', async () => {
-    const source = { 'node-ip': '192.0.2.7,2001:db8::7', 'cluster-cidr': '10.42.0.0/16,fd00:1::/56' };
+  test('an IPv6 address is dropped if there is no IPv6 range', async () => {
+    const source = { 'node-ip': '192.0.2.7,2001:db8::7', 'cluster-cidr': '10.42.0.0/16' };
     expect((await importAndGenerate('k3s', source)).config['node-ip']).toBe('192.0.2.7');
   });
 

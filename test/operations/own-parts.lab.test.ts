@@ -100,7 +100,12 @@ describe('a storage add-on on an existing cluster', () => {
     const own = folder({ addons: { longhorn: {} } });
     expect(listErrorFindings(await own.apply())).toEqual([]);
     const csi = { driver: 'driver.longhorn.io', volumeHandle: 'photos' };
-    const spec = { accessModes: CLAIM_SPEC.accessModes, capacity: { storage: '1Mi' }, csi };
+    const spec = {
+      accessModes: CLAIM_SPEC.accessModes,
+      capacity: { storage: '1Mi' },
+      storageClassName: 'longhorn',
+      csi,
+    };
     await theyApply({ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'photos' }, spec });
 
     own.change({ addons: {} });

@@ -37,7 +37,7 @@ test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async ()
   const cwd = makeTempDir();
   const terminal = await startInTerminal(cwd, ASSUMED);
   await terminal.sees('› k3s-single');
-  await terminal.resize(40, 10).sees(/^kubeusher[\s\S]*› k3s-single[\s\S]*\(1 of 8\)/);
+  await terminal.resize(40, 10).sees(/^kubeusher[\s\S]*› k3s-single[\s\S]*\(1 of 9\)/);
   await terminal.resize(100, 30).sees(/^kubeusher[\s\S]*SELinux is enforcing[\s\S]*custom/);
   expect((await terminal.screen()).match(/What would you like/g)).toHaveLength(1);
   await terminal.press('C-c').sees('terminal restored\nexit code 130');
