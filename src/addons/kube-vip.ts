@@ -2,8 +2,7 @@ import type { AddonRelease } from '../catalog/types.ts';
 import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
 import { type Cluster, getNodeFilePath, listControlPlanes, type Node } from '../model/cluster.ts';
 import { formatCommand } from '../model/command.ts';
-import { DEFAULT_ROUTE } from '../model/facts.ts';
-import { findDevices } from '../model/ranges-in-use.ts';
+import { findDevices, isOnlyDefaultDevice } from '../model/ranges-in-use.ts';
 import { asRoot, planFileInstall, runAsRoot, type Step, succeeds, type Undo } from '../model/step.ts';
 import { groupBy } from '../util/group-by.ts';
 import type { Addon, AddonInstallation, ControlPlaneAccess, InstallContext } from './addon.ts';
@@ -31,8 +30,7 @@ interface Setup extends ControlPlaneAccess {
 function findInterface({ facts }: Node, address: string): string | undefined {
   const routes = facts?.assumedFrom === undefined ? (facts?.network.routes ?? []) : [];
   const [device] = findDevices(routes, address);
-  const defaults = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE);
-  return defaults.length === 1 && defaults[0]?.device === device ? undefined : device;
+  return isOnlyDefaultDevice(routes, device) ? undefined : device;
 }
 
 function buildContainer(setup: Setup, node: Node, variables: Record<string, string> = {}): object {

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import { addStep, type Change, yamlFile } from '../manifests/draft/change.ts';
 import type { Artifact } from '../model/artifact.ts';
 import type { Cluster, UserChart } from '../model/cluster.ts';
 import { type ChartSpec, isMap, isRemoteChart } from '../model/spec.ts';
 import type { ChartContents } from '../model/step.ts';
+import { toExplicitPath } from '../util/explicit-path.ts';
 import type { Chart, ClusterAccess } from './addon.ts';
 import { buildChartSourceArgs, buildChartStep, describeChartArtifact, formatChartTitle } from './install/helm.ts';
 
@@ -22,8 +22,7 @@ export function buildUserChartSource(cluster: Cluster, chart: UserChart): string
   const remote = findRemoteChart(chart);
   if (remote !== undefined) return buildChartSourceArgs(cluster, remote, chart.version);
   // Without ./ in front, helm could take the path for a repository's name or for an option.
-  const path = posix.normalize(chart.chart);
-  return [/^(\.\.?)?(\/|$)/.test(path) ? path : `./${path}`];
+  return [toExplicitPath(chart.chart)];
 }
 
 export function listUserChartArtifacts({ charts }: Cluster): Artifact[] {

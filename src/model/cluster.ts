@@ -78,6 +78,8 @@ export function listRanges(network: Network, key: keyof Ranges): string[] {
   return [network[key], network.ipv6?.[key] ?? []].flat();
 }
 
+export const listAllRanges = (network: Network): string[] => RANGE_KEYS.flatMap((key) => listRanges(network, key));
+
 /** Returns the ranges as Kubernetes takes them in one flag or key. */
 export const joinRanges = (network: Network, key: keyof Ranges): string => listRanges(network, key).join();
 

@@ -61,6 +61,15 @@ export function findDevices(routes: readonly Route[], address: string): string[]
   return [...new Set(covering.filter((route) => getPrefixLength(route) === longest).map(({ device }) => device))];
 }
 
+const listDefaultDevices = (routes: readonly Route[]): string[] =>
+  routes.flatMap(({ cidr, device }) => (cidr === DEFAULT_ROUTE ? device : []));
+
+/** Whether a program that takes the default route's device is certain to get this one. */
+export function isOnlyDefaultDevice(routes: readonly Route[], device: string | undefined): boolean {
+  const defaults = listDefaultDevices(routes);
+  return defaults.length === 1 && defaults[0] === device;
+}
+
 /** Lists the networks in which the node itself has an address, or returns `undefined` if its routes were not read. */
 export function listOwnNetworks({ facts }: Node): string[] | undefined {
   if (facts?.network.routes == null || facts.assumedFrom !== undefined) return undefined;
@@ -79,7 +88,7 @@ export function listIpv6Addresses({ address = '', facts }: Node): string[] | und
   if (facts?.network.ipv6 == null || facts.assumedFrom !== undefined) return undefined;
   const routes = facts.network.routes ?? [];
   const own = isIPv4(address) ? findDevices(routes, address) : [];
-  const devices = own.length > 0 ? own : routes.flatMap(({ cidr, device }) => (cidr === DEFAULT_ROUTE ? device : []));
+  const devices = own.length > 0 ? own : listDefaultDevices(routes);
   // A provider may change the global prefix, and a unique local address stays.
   const rank = (entry: Ipv6Facts['addresses'][number]): number =>
     (entry.static ? 2 : 0) + (overlap('fc00::/7', entry.address) ? 1 : 0);
@@ -97,7 +106,7 @@ export function resolveOwnAddress(facts: Facts, shared: string | undefined): Fac
   const { address, addresses, routes } = facts.network;
   if (shared === undefined || !addresses?.includes(shared)) return facts;
   const own = addresses.filter((other) => other !== shared);
-  const defaultDevices = routes?.flatMap(({ cidr, device }) => (cidr === DEFAULT_ROUTE ? device : [])) ?? [];
+  const defaultDevices = listDefaultDevices(routes ?? []);
   const candidates = own.filter((other) =>
     findDevices(routes ?? [], other).some((device) => defaultDevices.includes(device)),
   );

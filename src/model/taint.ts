@@ -21,6 +21,9 @@ export function splitTaint(text: string): Taint {
   return { key, ...(value && { value }), effect };
 }
 
+/** Drops the value. A node has at most one taint for each key and effect. */
+export const toTaintId = (taint: string): string => taint.replace(/=.*:/, ':');
+
 /** Leaves out the taints that the scheduler only tries to respect. */
 export function filterBlockingTaints(taints: readonly string[] = []): string[] {
   return taints.filter((taint) => /:No(Schedule|Execute)$/.test(taint));

@@ -1,6 +1,6 @@
 import { isIP, isIPv4 } from 'node:net';
 import { LOCAL } from '../model/spec.ts';
-import { contains, isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
+import { type Cidr, contains, isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
 import { findClosestWord, joinWords } from '../util/text.ts';
 
 /**
@@ -58,6 +58,14 @@ export const parseVirtualAddress: FieldParser = (text) =>
     ? { value: text }
     : { fix: "Use a free IPv4 address in the control planes' network, without a prefix or a port." };
 
+/** Compares addresses and not their text, because an IPv6 address has several spellings. */
+function checkFirstAddress(text: string, { network, prefix }: Cidr): ReturnType<FieldParser> {
+  const value = `${network}/${prefix}`;
+  return contains(text.replace(/\/.*/, ''), `${network}`)
+    ? { value }
+    : { fix: `Did you mean ${value}? A range starts at its first address.` };
+}
+
 /** A single address gets a prefix, and the spaces around a dash are dropped. */
 export const parsePoolRange: FieldParser = (text) => {
   const value = text.toLowerCase().replace(/\s*[-–]\s*/, '-');
@@ -68,8 +76,8 @@ export const parsePoolRange: FieldParser = (text) => {
     };
   if (!isForHosts(value)) return { fix: "Use free addresses of the nodes' network." };
   const cidr = parseCidr(value);
-  if (cidr && parseAddressRange(value.replace(/\/.*/, ''))?.first.toString() !== cidr.network.toString())
-    return { fix: `Did you mean ${cidr.network}/${cidr.prefix}? A range starts at its first address.` };
+  const start = cidr && checkFirstAddress(value, cidr);
+  if (start && 'fix' in start) return start;
   return { value: isIP(value) === 0 ? value : `${range.first}/${range.first.kind() === 'ipv4' ? 32 : 128}` };
 };
 
@@ -112,11 +120,7 @@ function makeRangeParser(family: 'ipv4' | 'ipv6', widest: number, narrowest: num
       return { fix: 'Use a unique local range, which starts with fd, or a global one.' };
     if (range.prefix < widest || range.prefix > narrowest)
       return { fix: `Use a prefix from /${widest} to /${narrowest}.` };
-    const value = `${range.network}/${range.prefix}`;
-    // An IPv6 address has several spellings.
-    return contains(text.replace(/\/.*/, ''), `${range.network}`)
-      ? { value }
-      : { fix: `Did you mean ${value}? A range starts at its first address.` };
+    return checkFirstAddress(text, range);
   };
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { splitTaint, TAINT_EFFECTS } from '../model/taint.ts';
+import { splitTaint, TAINT_EFFECTS, toTaintId } from '../model/taint.ts';
 import { joinWords } from '../util/text.ts';
 import { toSchema } from './field-schema.ts';
 import { type FieldParser, isDnsName } from './fields.ts';
@@ -32,7 +32,7 @@ export const parseTaint: FieldParser = (text) => {
 };
 
 export const taintsSchema = z.array(toSchema(parseTaint)).check((context) => {
-  const ids = context.value.map((taint) => String(taint).replace(/=.*:/, ':'));
+  const ids = context.value.map((taint) => toTaintId(String(taint)));
   const index = ids.findIndex((id, at) => ids.indexOf(id) < at);
   const message = 'A node can have only one taint with this key and this effect.';
   if (index >= 0) context.issues.push({ code: 'custom', message, path: [index], input: context.value[index] });

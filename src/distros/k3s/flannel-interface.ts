@@ -1,7 +1,6 @@
 import { isIPv4 } from 'node:net';
 import type { Cluster, Node } from '../../model/cluster.ts';
-import { DEFAULT_ROUTE } from '../../model/facts.ts';
-import { findDevices } from '../../model/ranges-in-use.ts';
+import { findDevices, isOnlyDefaultDevice } from '../../model/ranges-in-use.ts';
 import { getProbedFacts } from '../common/address.ts';
 import { getRancherSetting } from '../rancher/config.ts';
 import { lookUpOnNode, type NodeLookup } from '../rancher/lookups.ts';
@@ -24,6 +23,5 @@ export function chooseFlannelInterface(cluster: Cluster, node: Node): string | N
     const printInterface = `ip -o -4 address show to ${address} | awk '{ print $2; exit }'`;
     return lookUpOnNode(node, `interface of ${address}`, { argv: ['sh', '-c', printInterface] });
   }
-  const defaults = routes.filter(({ cidr }) => cidr === DEFAULT_ROUTE);
-  return defaults.length === 1 && defaults[0]?.device === device ? undefined : device;
+  return isOnlyDefaultDevice(routes, device) ? undefined : device;
 }

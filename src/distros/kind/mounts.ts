@@ -1,22 +1,16 @@
-import { posix } from 'node:path';
 import type { ClusterAccess } from '../../addons/addon.ts';
 import { addManifestStep } from '../../addons/install/kubectl.ts';
 import { addStep, append, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster, Mount } from '../../model/cluster.ts';
 import { findEngine } from '../../model/facts.ts';
 import { run, type Step, succeeds } from '../../model/step.ts';
+import { toExplicitPath } from '../../util/explicit-path.ts';
 import { KIND_FILE } from './config.ts';
 
 const FILE = 'manifests/30-mounts.yaml';
 const HAS_LABEL = 'stat -L -c %C "$0" | grep -q :container_file_t:';
 
 const getNodePath = ({ name }: Mount): string => `/mnt/kubeusher/${name}`;
-
-/** Starts with `./`, `../` or `/`, so that no tool mistakes it for an option or for the name of a volume. */
-function getHostPath({ path }: Mount): string {
-  const normal = posix.normalize(path);
-  return /^(\.\.?)?(\/|$)/.test(normal) ? normal : `./${normal}`;
-}
 
 /** Only an engine that uses SELinux keeps its containers from files with other labels. */
 export function needsMountLabels({ nodes: [{ facts }] }: Cluster): boolean {
@@ -49,7 +43,7 @@ function buildVolumeObjects(mount: Mount): object[] {
 
 /** Docker would create a missing folder as root, and Podman would refuse to start the node. */
 function buildFolderStep(mount: Mount): Step {
-  const path = getHostPath(mount);
+  const path = toExplicitPath(mount.path);
   const undo = { command: { argv: ['sh', '-c', 'rmdir "$0" 2>/dev/null || true', path] } };
   return {
     id: `mount-folder ${mount.name}`,
@@ -66,13 +60,13 @@ function buildFolderStep(mount: Mount): Step {
  * node, and `destroy` restores the policy's own.
  */
 function buildLabelStep(mount: Mount): Step {
-  const path = `${getHostPath(mount).replace(/\/$/, '')}/`;
+  const path = `${toExplicitPath(mount.path).replace(/\/$/, '')}/`;
   const undo = {
     command: { argv: ['sh', '-c', 'PATH=$PATH:/usr/sbin:/sbin; [ ! -d "$0" ] || restorecon -RF "$0"', path] },
   };
   return {
     id: `mount-label ${mount.name}`,
-    title: `Label ${getHostPath(mount)} for containers`,
+    title: `Label ${toExplicitPath(mount.path)} for containers`,
     phase: 'host',
     node: null,
     conditions: [succeeds(['sh', '-c', HAS_LABEL, path])],
@@ -89,7 +83,7 @@ export function buildMountChanges(cluster: Cluster, access: ClusterAccess): Chan
       ...nodes.map((_, index) =>
         append(
           { file: KIND_FILE, path: ['nodes', index, 'extraMounts'] },
-          { hostPath: getHostPath(mount), containerPath: getNodePath(mount) },
+          { hostPath: toExplicitPath(mount.path), containerPath: getNodePath(mount) },
         ),
       ),
       addStep(buildFolderStep(mount)),

@@ -1,7 +1,7 @@
 import { addStep, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
 import { planFileInstall } from '../../model/step.ts';
-import { filterBlockingTaints } from '../../model/taint.ts';
+import { filterBlockingTaints, toTaintId } from '../../model/taint.ts';
 import { RANCHER_PATHS, type RancherProduct } from './paths.ts';
 
 /** The taints that k3s's packaged manifests and ServiceLB tolerate. RKE2's ingress and metrics-server tolerate none. */
@@ -32,8 +32,8 @@ export function listUntaintedNodes(product: RancherProduct, cluster: Cluster): N
  */
 export function buildRegistrationTaints(product: RancherProduct, cluster: Cluster, node: Node): Change[] {
   // The API server refuses a Node that has a taint twice.
-  const toId = (taint: string): string => taint.replace(/=.*:/, ':');
-  const taints = node.taints?.filter((taint) => !listConfigTaints(cluster, node).map(toId).includes(toId(taint))) ?? [];
+  const fromConfig = listConfigTaints(cluster, node).map(toTaintId);
+  const taints = node.taints?.filter((taint) => !fromConfig.includes(toTaintId(taint))) ?? [];
   if (taints.length === 0 || cluster.release.minor < FIRST_WITH_DROP_INS) return [];
   const file = getNodeFilePath(node, 'taints.yaml');
   const to = `${RANCHER_PATHS[product].service.configFile}.d/50-kubeusher-taints.yaml`;

@@ -1,5 +1,5 @@
 import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
-import { type Cluster, getNodeFilePath, listRanges, type Node, RANGE_KEYS } from '../../model/cluster.ts';
+import { type Cluster, getNodeFilePath, listAllRanges, type Node } from '../../model/cluster.ts';
 import { type Credentials, getValueAt } from '../../model/spec.ts';
 import { type Placement, PROXY_FILE, planFileInstall, runAsRoot, type Secret } from '../../model/step.ts';
 import { findNodeAddress } from '../common/address.ts';
@@ -36,7 +36,7 @@ export function listNoProxyEntries(cluster: Cluster): string[] {
   const { network, nodes, api, proxy } = cluster;
   const entries = [
     ...['localhost', '127.0.0.1', '127.0.0.0/8', '::1'],
-    ...RANGE_KEYS.flatMap((key) => listRanges(network, key)),
+    ...listAllRanges(network),
     ...nodes.flatMap((node) => [node.name, findNodeAddress(node), node.ipv6Addresses?.[0]]),
     api.endpoint,
     api.vip,

@@ -1,15 +1,18 @@
 import { findInstaller } from '../../addons/addons.ts';
-import { planAddons } from '../../addons/chosen.ts';
-import type { Distro } from '../../distros/distro.ts';
+import { type PlannedAddon, planAddons } from '../../addons/chosen.ts';
 import type { Cluster, UserChart } from '../../model/cluster.ts';
 import { isRemoteChart } from '../../model/spec.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 
 type Problem = [key: keyof UserChart, message: string, fix: string];
 
-function findProblem(cluster: Cluster, distro: Distro, chart: UserChart, index: number): Problem | undefined {
+function findProblem(
+  cluster: Cluster,
+  addons: readonly PlannedAddon[],
+  chart: UserChart,
+  index: number,
+): Problem | undefined {
   const { name, namespace, podSecurity, version } = chart;
-  const addons = planAddons(cluster, distro.addons.getContext(cluster));
   if (findInstaller(chart) !== undefined && addons.some((addon) => addon.namespace === namespace))
     return [
       'name',
@@ -44,11 +47,14 @@ function findProblem(cluster: Cluster, distro: Distro, chart: UserChart, index: 
 export const chartUnusable: Pitfall = {
   id: 'chart-unusable',
   title: 'One of your charts conflicts with the rest of the spec, cannot be downloaded, or refuses its values',
-  predict: (cluster, distro) =>
-    cluster.charts.flatMap((chart, index): Prediction[] => {
-      const problem = findProblem(cluster, distro, chart, index);
+  predict(cluster, distro): Prediction[] {
+    if (cluster.charts.length === 0) return [];
+    const addons = planAddons(cluster, distro.addons.getContext(cluster));
+    return cluster.charts.flatMap((chart, index): Prediction[] => {
+      const problem = findProblem(cluster, addons, chart, index);
       if (problem === undefined) return [];
       const [key, message, fix] = problem;
       return [{ kind: 'impossible', message, fix, at: ['charts', index, key], hasNoAlternative: true }];
-    }),
+    });
+  },
 };

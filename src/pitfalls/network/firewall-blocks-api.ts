@@ -11,7 +11,7 @@ import { getsFirewallRules, listTrafficSources } from '../../distros/common/traf
 import type { Distro } from '../../distros/distro.ts';
 import type { Change } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
-import { type Cluster, listRanges, type Node, RANGE_KEYS } from '../../model/cluster.ts';
+import { type Cluster, listAllRanges, listRanges, type Node } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
 import { joinWords } from '../../util/text.ts';
 import { joinAdvice } from '../helpers/advice.ts';
@@ -77,7 +77,7 @@ function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): str
           .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
       ),
     ),
-    ...RANGE_KEYS.flatMap((key) => listRanges(network, key)).map((range) => ['trust', range]),
+    ...listAllRanges(network).map((range) => ['trust', range]),
     ...podRanges.map((range) => ['forward', 'from', range]),
     // Traffic to a host port, a node port or a load balancer's address is forwarded to a pod.
     ...(isReachedFromOutside ? podRanges.map((range) => ['forward', 'to', range]) : []),
@@ -121,7 +121,7 @@ function predictOpenings(cluster: Cluster, distro: Distro): Prediction[] {
     const allowed = [
       ...(toAll.length > 0 ? [toAll.join(', ')] : []),
       ...(toPeers.length > 0 ? [`${toPeers.join(', ')} from ${from}`] : []),
-      `all from ${joinWords(RANGE_KEYS.flatMap((key) => listRanges(cluster.network, key)))}`,
+      `all from ${joinWords(listAllRanges(cluster.network))}`,
     ].join('; ');
     const message = `${firewall} is on, and may drop the traffic of pods and of other nodes.`;
     if (firewall === 'nftables') return { kind: 'risk', message, fix: `Check that its rules allow ${allowed}.` };

@@ -68,6 +68,10 @@ export function resolveNetwork(
   return { network, reason: isLocked ? lock.reasons.network : reasons[0] };
 }
 
+export function listBusyTcpPorts(facts: Facts | null): Set<number> {
+  return new Set(facts?.network.listening?.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port));
+}
+
 const WEB_PORTS: HostPorts = { http: 80, https: 443 };
 
 const FIRST_UNPRIVILEGED_PORT = 1024;
@@ -86,7 +90,7 @@ export function resolveIngressPorts(distro: Distro, { facts }: Node, lock?: Lock
   // The lock may come from another machine, so its low ports may not be usable here. A running cluster keeps its ports.
   if (lock?.ingress && (isInstalled || canUseLowPorts || lock.ingressPorts.http >= FIRST_UNPRIVILEGED_PORT))
     return lock.ingressPorts;
-  const busy = new Set(facts?.network.listening?.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port));
+  const busy = listBusyTcpPorts(facts);
   const high = Array.from({ length: 100 }, (_, index) => ({ http: 8080 + index, https: 8443 + index }));
   const candidates = canUseLowPorts ? [WEB_PORTS, ...high] : high;
   return candidates.find(({ http, https }) => !busy.has(http) && !busy.has(https)) ?? WEB_PORTS;

@@ -16,6 +16,7 @@ import type { Prediction } from '../../pitfalls/pitfall.ts';
 import { capitalize, joinWords } from '../../util/text.ts';
 import type { PlanInput } from '../input.ts';
 import type { PredictedPitfall } from '../predict.ts';
+import { listBusyTcpPorts } from './network.ts';
 
 interface Context {
   input: PlanInput;
@@ -47,9 +48,9 @@ function listWanted(context: Context, bundled: readonly string[]): Addon[] {
 }
 
 function choosePort({ facts }: Node, first: number): number {
-  const busy = facts?.network.listening?.filter(({ protocol }) => protocol === 'tcp').map(({ port }) => port);
+  const busy = listBusyTcpPorts(facts);
   let port = first;
-  while (busy?.includes(port)) port++;
+  while (busy.has(port)) port++;
   return port;
 }
 
