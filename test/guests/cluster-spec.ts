@@ -75,3 +75,13 @@ export function buildTestPod(name: string, securityContext: object = RESTRICTED)
   const containers = [{ name, image: CONNECTIVITY_TEST_IMAGE, command, securityContext }];
   return { apiVersion: 'v1', kind: 'Pod', metadata: { name }, spec: { terminationGracePeriodSeconds: 1, containers } };
 }
+
+/** Builds a restricted pod that has the claim in a top-level folder of the same name. */
+export function buildPodWithClaim(name: string, claimName: string) {
+  const pod = buildTestPod(name);
+  const containers = [{ ...pod.spec.containers[0], volumeMounts: [{ name: 'claim', mountPath: `/${claimName}` }] }];
+  return {
+    ...pod,
+    spec: { ...pod.spec, containers, volumes: [{ name: 'claim', persistentVolumeClaim: { claimName } }] },
+  };
+}

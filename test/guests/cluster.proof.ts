@@ -5,7 +5,7 @@ import { readAllFiles } from '../support/folders.ts';
 import { AUDIT_LOG } from './audit-log.ts';
 import { buildTestPod, startKubeadmFolder } from './cluster-spec.ts';
 import { KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
-import { canReachPort, readHostState } from './host-state.ts';
+import { canReachPort, compareStates, readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
 import type { User } from './user.ts';
 
@@ -134,11 +134,6 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
     expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining('config.toml was edited')]);
     await guest().run(`set -e; iptables --table nat --delete ${rule}
       grep -q '# by hand' /var/backups/kubeusher/*/etc/containerd/config.toml`);
-    const now = await state();
-    const [gone, left] = [
-      initialState.filter((line) => !now.includes(line)),
-      now.filter((line) => !initialState.includes(line)),
-    ];
-    expect({ gone, left }).toEqual({ gone: [], left: [] });
+    expect(compareStates(initialState, await state())).toEqual({ gone: [], left: [] });
   });
 });

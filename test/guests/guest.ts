@@ -8,6 +8,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll } from 'vitest';
 import { formatShellLine } from '../../src/model/command.ts';
 import { holdNamespaces } from '../lab/hosts-namespace.ts';
+import { getLabBinary } from '../lab/programs.ts';
 import { IMAGE, LOCK, PROGRAMS } from './image.ts';
 
 export const ADDRESS = '10.0.2.15';
@@ -26,6 +27,10 @@ export const KERNEL_ARGS = {
 };
 
 export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1';
+
+/** Installs the packages that follow it, from the repository in the guest's image. */
+export const INSTALL =
+  'export DEBIAN_FRONTEND=noninteractive; apt-get -qq update; apt-get -qq install --no-install-recommends';
 
 /** Options for `expect.poll`. The timeout is long, because it only catches what never happens. */
 export const POLL_OPTIONS = { timeout: 480_000, interval: 5000 };
@@ -55,7 +60,7 @@ function buildQemuArguments(dir: string, kernel: string, secondDisk?: string) {
   ];
 }
 
-/** Writes an ssh wrapper that knows the guest as `node1`, and links kubectl beside it. */
+/** Writes an ssh wrapper that knows the guest as `node1`, and links kubectl and helm beside it. */
 function writeTools(dir: string) {
   const config = [
     `HostName ${ADDRESS}`,
@@ -70,6 +75,7 @@ function writeTools(dir: string) {
   const ssh = formatShellLine(['/usr/bin/ssh', '-F', join(dir, 'config')]);
   writeFileSync(join(dir, 'bin/ssh'), `#!/bin/sh\nexec ${ssh} "$@"\n`, { mode: 0o755 });
   symlinkSync(join(PROGRAMS, 'kubectl'), join(dir, 'bin/kubectl'));
+  symlinkSync(getLabBinary('tools', 'helm'), join(dir, 'bin/helm'));
 }
 
 /** Starts a fresh Debian 13 server. `root`, `admin` (with sudo) and `plain` (without) all log in with a key. */

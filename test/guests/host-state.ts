@@ -10,6 +10,11 @@ export async function readHostState(guest: Guest) {
   return (await guest.run('sh', STATE)).split('\n').sort();
 }
 
+/** Returns the lines that the later state has lost and gained. */
+export function compareStates(before: string[], now: string[]) {
+  return { gone: before.filter((line) => !now.includes(line)), left: now.filter((line) => !before.includes(line)) };
+}
+
 /** Whether a connection from that address of the workstation gets through to the guest's port. */
 export async function canReachPort(guest: Guest, port: number, from = WORKSTATION) {
   return !(await guest.runOnWorkstation(['timeout', '5', process.execPath, '-e', CONNECT, ADDRESS, String(port), from]))

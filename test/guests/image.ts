@@ -13,6 +13,7 @@ const PACKAGES = [
   'coredns=1.8.4',
   'cni-plugins',
 ];
+export const TRAEFIK_RELEASE = '3.7.1';
 const REQUIRED_COMMANDS = {
   'qemu-system-x86_64': 'qemu-system-x86',
   mmdebstrap: 'mmdebstrap debian-archive-keyring',
@@ -26,6 +27,7 @@ const SCRIPTS = fileURLToPath(new URL('image', import.meta.url));
 const GUESTS = join(CACHE, 'guests');
 export const LOCK = join(GUESTS, 'lock');
 export const PROGRAMS = join(GUESTS, 'programs', 'bin');
+const TRAEFIK = join(GUESTS, `traefik-${TRAEFIK_RELEASE}`);
 /** disk.raw, vmlinuz, initrd.img, key, host-key.pub, tools.tar and artifacts/. */
 export const IMAGE = join(GUESTS, 'image');
 export const ARTIFACTS = join(IMAGE, 'artifacts');
@@ -34,7 +36,7 @@ export const ARTIFACTS = join(IMAGE, 'artifacts');
 function hashImageInputs() {
   const scripts = readdirSync(SCRIPTS).map((name) => readFileSync(join(SCRIPTS, name), 'utf8'));
   return createHash('sha256')
-    .update(JSON.stringify([scripts, PACKAGES, CONNECTIVITY_TEST_IMAGE]))
+    .update(JSON.stringify([scripts, PACKAGES, TRAEFIK_RELEASE, CONNECTIVITY_TEST_IMAGE]))
     .digest('hex');
 }
 
@@ -65,7 +67,12 @@ async function build() {
   const runScript = (name: string, ...args: string[]) =>
     execa('unshare', ['--mount', '--pid', '--fork', '--kill-child', '--mount-proc', join(SCRIPTS, name), ...args], {
       stdio: ['ignore', 2, 2],
-      env: { PROOF_IMAGE: CONNECTIVITY_TEST_IMAGE, MIRROR },
+      env: {
+        PROOF_IMAGE: CONNECTIVITY_TEST_IMAGE,
+        MIRROR,
+        TRAEFIK_PROGRAM: join(TRAEFIK, 'bin/traefik'),
+        TRAEFIK_TAG: `v${TRAEFIK_RELEASE}`,
+      },
     });
   await runScript('root.sh', root);
   await runScript('artifacts.sh', root, PROGRAMS, IMAGE);
@@ -78,8 +85,10 @@ async function build() {
 export async function setup() {
   requireMachine();
   mkdirSync(GUESTS, { recursive: true });
-  if (!installPackages(join(PROGRAMS, '..'), PACKAGES))
-    throw new Error('The guest lab could not install Kubernetes from conda-forge. It needs micromamba on PATH.');
+  if (!installPackages(join(PROGRAMS, '..'), PACKAGES) || !installPackages(TRAEFIK, [`traefik=${TRAEFIK_RELEASE}`]))
+    throw new Error(
+      'The guest lab could not install Kubernetes and Traefik from conda-forge. It needs micromamba on PATH.',
+    );
   const hashFile = join(IMAGE, 'recipe');
   if (existsSync(hashFile) && readFileSync(hashFile, 'utf8') === hashImageInputs()) return;
   console.error(`Building the guest's image in ${IMAGE}, which takes a few minutes`);

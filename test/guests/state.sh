@@ -10,9 +10,11 @@ find /var/lib/cni -type f 2>/dev/null | tag name
 dpkg-query --show --showformat '${Package} ${db:Status-Status}\n' | grep ' installed$' | tag package
 swapon --show=NAME --noheadings | tag swap
 sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables 2>/dev/null | tag sysctl
-grep -o '^br_netfilter' /proc/modules | tag module
+grep -oE '^(br_netfilter|iscsi_tcp)' /proc/modules | tag module
+find /var/lib/selinux -path '*/active/modules/400/*' -prune | tag policy
+cat /sys/class/iscsi_session/*/targetname 2>/dev/null | tag session
 ip -brief link | cut -d' ' -f1 | tag link
 findmnt --list --noheadings --output TARGET | grep -E 'kubelet|containerd|netns/' | tag mount
-pgrep --list-name '^(kube|etcd|coredns|containerd|sleep|httpd)' | cut -d' ' -f2 | tag process
+pgrep --list-name '^(kube|etcd|coredns|containerd|sleep|httpd|iscsid|rpc)' | cut -d' ' -f2 | tag process
 iptables-save 2>/dev/null | grep -E '^-A (ufw-user|KUBE|CNI)' | tag rule
 if systemctl is-active --quiet firewalld; then firewall-cmd --list-all-zones | grep -E '(ports|sources): .|rule ' | tag firewalld; fi

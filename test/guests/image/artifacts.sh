@@ -1,5 +1,5 @@
 #!/bin/bash
-# artifacts.sh ROOT PROGRAMS FOLDER: a folder of artifacts for kubeadm, and the image for the proofs' own containers.
+# artifacts.sh ROOT PROGRAMS FOLDER: a folder of artifacts for kubeadm, and the images for the proofs' other containers.
 # No registry is needed: the images are packed from Debian's files in ROOT and conda-forge's in PROGRAMS.
 set -euo pipefail
 root=$1 programs=$2 folder=$3
@@ -59,6 +59,17 @@ new_layer && add_busybox && add_iptables && add /usr/sbin/nginx
 mkdir -p "$layer"/{etc/nginx,var/lib/nginx}
 echo 'daemon off; pid /tmp/nginx.pid; error_log stderr notice; events {} http { access_log off; server { listen 80; } }' >"$layer/etc/nginx/nginx.conf"
 pack "$folder/tools.tar" lab.test/tools:1
+
+mkdir -p "$root/srv/kind"
+new_layer && add /lib64/ld-linux-x86-64.so.2 /usr/lib/x86_64-linux-gnu/lib{c.so.6,dl.so.2,pthread.so.0,resolv.so.2}
+cp "$TRAEFIK_PROGRAM" "$layer/usr/local/bin/"
+pack "$root/srv/kind/traefik.tar" "docker.io/library/traefik:$TRAEFIK_TAG" '["traefik"]'
+
+# The engine imports this one from a plain archive of its files.
+new_layer && add /lib64/ld-linux-x86-64.so.2 /usr/lib/x86_64-linux-gnu/libc.so.6
+dpkg-deb --fsys-tarfile "$root"/srv/packages/docker-registry_*.deb | tar -x -C "$layer" ./usr/bin/docker-registry
+echo '{ version: 0.1, storage: { filesystem: { rootdirectory: /var/lib/registry } }, http: { addr: ":5000" } }' >"$layer/etc/registry.yml"
+tar -C "$layer" -cf "$root/srv/kind/registry.tar" .
 
 # Under the names that kubeadm and `apply` ask for, or with the tags that cluster-spec.ts gives kubeadm.
 release=$("$programs/kubeadm" version -o short)

@@ -47,7 +47,6 @@ echo ReadKMsg=no >>etc/systemd/journald.conf
 mkdir -p etc/systemd/system.conf.d
 printf '[Manager]\nTimerSlackNSec=10ms\nDefaultEnvironment=GOGC=400\nDefaultTimeoutStartSec=20min\n' >etc/systemd/system.conf.d/lab.conf
 
-mkdir -p "$root/srv/kind"
 tar -cf "$root/srv/kind/node.tar" --exclude='./dev/*' .
 cp -r "$folder/artifacts/amd64/images" "$root/srv/kind/"
 rm -rf "$node" "$source"

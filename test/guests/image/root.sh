@@ -12,13 +12,14 @@ packages=(
   # For the many-host tests.
   openssl perl socat tcsh tmux
 )
-# The hooks are expanded by mmdebstrap's shell. They keep a package that a proof removes and `apply` installs again,
-# and the container engines, which only some proofs install.
+# Only some proofs install these, or have `apply` install them.
+export OPTIONAL_PACKAGES='docker.io docker-cli podman aardvark-dns docker-registry open-iscsi nfs-common multipath-tools tgt'
+# The hooks are expanded by mmdebstrap's shell. The first keeps a package that a proof removes and `apply` installs again.
 # shellcheck disable=SC2016
 mmdebstrap --quiet --mode=root --variant=apt --include="${packages[*]}" --skip=essential/unlink \
   --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   --customize-hook='mkdir -p "$1/srv/packages" && cp "$1"/var/cache/apt/archives/apparmor_*.deb "$1/srv/packages/"' \
-  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq -o "Dir::Cache::Archives=$1/srv/packages" -o "Dir::State::Status=$1/var/lib/dpkg/status" install --download-only docker.io docker-cli podman aardvark-dns' \
+  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq -o "Dir::Cache::Archives=$1/srv/packages" -o "Dir::State::Status=$1/var/lib/dpkg/status" install --download-only $OPTIONAL_PACKAGES' \
   --customize-hook='cd "$1/srv/packages" && rm -rf lock partial && apt-ftparchive packages . >Packages' \
   trixie "$root" "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $MIRROR trixie main"
 echo 'deb [trusted=yes] file:/srv/packages ./' >"$root/etc/apt/sources.list"
