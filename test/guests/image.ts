@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { CONNECTIVITY_TEST_IMAGE } from '../../src/catalog/connectivity-test-image.ts';
 import { installPackages } from '../lab/install.ts';
-import { CACHE } from '../lab/programs.ts';
+import { CACHE, PACKAGES as LAB_PACKAGES } from '../lab/programs.ts';
 
 export const RELEASE = '1.34.3';
 const PACKAGES = [
@@ -85,10 +85,12 @@ async function build() {
 export async function setup() {
   requireMachine();
   mkdirSync(GUESTS, { recursive: true });
-  if (!installPackages(join(PROGRAMS, '..'), PACKAGES) || !installPackages(TRAEFIK, [`traefik=${TRAEFIK_RELEASE}`]))
-    throw new Error(
-      'The guest lab could not install Kubernetes and Traefik from conda-forge. It needs micromamba on PATH.',
-    );
+  const isInstalled =
+    installPackages(join(PROGRAMS, '..'), PACKAGES) &&
+    installPackages(TRAEFIK, [`traefik=${TRAEFIK_RELEASE}`]) &&
+    installPackages(join(CACHE, 'tools'), LAB_PACKAGES.tools);
+  if (!isInstalled)
+    throw new Error('The guest lab could not install its programs from conda-forge. It needs micromamba on PATH.');
   const hashFile = join(IMAGE, 'recipe');
   if (existsSync(hashFile) && readFileSync(hashFile, 'utf8') === hashImageInputs()) return;
   console.error(`Building the guest's image in ${IMAGE}, which takes a few minutes`);

@@ -4,11 +4,6 @@ export const NODE_IMAGE = 'lab.test/node:1';
 const PATCHES = '/srv/kind/patches';
 const NO_LEADER_ELECTION = { extraArgs: { 'leader-elect': 'false' } };
 
-/** Builds the command that imports the node image, which is the same for Docker and Podman. */
-export const importNodeImage = (engine: string) =>
-  `${engine} import --change 'ENTRYPOINT ["/usr/local/bin/entrypoint", "/sbin/init"]' --change 'ENV container=docker' \\
-    --change 'STOPSIGNAL SIGRTMIN+3' /srv/kind/node.tar ${NODE_IMAGE}`;
-
 /** One kind node from the lab's image, with timeouts that are long enough for an emulated processor. */
 const SPEC = {
   name: 'lab',
@@ -49,11 +44,15 @@ const SPEC = {
   },
 };
 
-/** Returns the spec and the files that it names, keyed by their paths in the guest. */
-export function buildKindFiles(folder: string) {
+/** Returns the spec, with these settings over it, and the files that it names, keyed by their paths in the guest. */
+export function buildKindFiles(folder: string, settings: object) {
   const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'].map((component) => [
     `${PATCHES}/${component}.json`,
     buildSlowProbesPatch(component),
   ]);
-  return { [`${folder}/kubeusher.yaml`]: SPEC, [`${folder}/own.yaml`]: COREFILE, ...Object.fromEntries(patches) };
+  return {
+    [`${folder}/kubeusher.yaml`]: { ...SPEC, ...settings },
+    [`${folder}/own.yaml`]: COREFILE,
+    ...Object.fromEntries(patches),
+  };
 }
