@@ -6,28 +6,36 @@ set -eu
 
 {{packages}}
 
+will() { echo "$*"; }
+
+# Arguments: a test that succeeds if something other than the cluster uses these packages, and the packages.
+claim_unless_used() (
+  is_used=$1
+  shift
+  will_undo "# Kept if: $is_used"
+  will_undo() { grep -qsxF -- "{ $is_used; } || $1" "$undo" || printf '%s\n' "{ $is_used; } || $1" >>"$undo"; }
+  claim "$@"
+)
+
 missing=
-# Arguments: a command, and its packages for apt, for dnf and its kin, for zypper, for pacman and for apk.
+# Arguments: a command, that test, and the packages for apt, for dnf and its kin, for zypper, for pacman and for apk.
 need() {
   ! has "$1" || return 0
   case $manager in
-    apt-get) missing="$missing $2" ;;
-    zypper | transactional-update) missing="$missing $4" ;;
-    pacman) missing="$missing $5" ;;
-    apk) missing="$missing $6" ;;
-    *) missing="$missing $3" ;;
+    apt-get) packages=$3 ;;
+    zypper | transactional-update) packages=$5 ;;
+    pacman) packages=$6 ;;
+    apk) packages=$7 ;;
+    *) packages=$4 ;;
   esac
+  # shellcheck disable=SC2086
+  claim_unless_used "$2" $packages
+  missing="$missing $packages"
 }
 
-{{needs}}
-
 begin
-if [ -n "$missing" ]; then
-  # shellcheck disable=SC2086
-  claim $missing
-  # The undo runs from the last line up, so this one can keep the packages.
-  will_undo {{keepIfUsed}}
-  # shellcheck disable=SC2086
-  install_packages $missing
-fi
+{{needs}}
+# shellcheck disable=SC2086
+[ -z "$missing" ] || install_packages $missing
+{{afterInstall}}
 finish

@@ -95,4 +95,12 @@ label_volume_folder() {
   has_container_label "$1" || chcon -R -t container_file_t "$1/"
 }
 
+# Moves the command to the end of the undo file, so that `kubeusher destroy` runs it while all the rest is in place.
+undo_first() {
+  [ "$(tail -n 1 "$undo" 2>/dev/null)" != "$1" ] || return 0
+  will 'Record the first command of the undo'
+  { grep -svxF -- "$1" "$undo" || true; printf '%s\n' "$1"; } >"$undo.part"
+  mv "$undo.part" "$undo"
+}
+
 {{steps}}

@@ -1,23 +1,8 @@
-# When Longhorn's pods are killed, the node keeps its iSCSI sessions and tries to resume them for ever.
-# shellcheck disable=SC2016
-log_out='! command -v iscsiadm || iscsiadm --mode node 2>/dev/null | grep -o "iqn.2019-10.io.longhorn:.*" | while read -r target; do iscsiadm --mode node --targetname "$target" --logout || true; iscsiadm --mode node --targetname "$target" --op delete || true; done'
-if ! grep -qsxF -- "$log_out" "$undo"; then
-  will "Record how to end Longhorn's iSCSI sessions"
-  will_undo "$log_out"
-fi
-
 if [ ! -s /etc/iscsi/initiatorname.iscsi ]; then
   will 'Give the node an iSCSI initiator name'
   will_undo "{ $used_by_others; } || rm -f /etc/iscsi/initiatorname.iscsi"
   mkdir -p /etc/iscsi
   echo "InitiatorName=$(iscsi-iname)" >/etc/iscsi/initiatorname.iscsi
-fi
-
-# The NFS client brings rpcbind, which listens on every interface, and which NFS version 4 does not use.
-if has systemctl && grep -qs ' rpcbind$' "$state/install-longhorn-packages.undo" && [ ! -e "$state/rpcbind-stopped" ]; then
-  will 'Stop rpcbind, which came with the NFS client'
-  systemctl disable --now rpcbind.socket rpcbind.service
-  touch "$state/rpcbind-stopped"
 fi
 
 # multipathd takes every new disk for itself, and a volume can then not be mounted. Longhorn's disks are excluded by

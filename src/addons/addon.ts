@@ -136,12 +136,18 @@ export interface AddonInstaller {
 /** The kernel modules that a pitfall provides only if an add-on uses them. */
 export type KernelModule = 'vxlan' | 'br_netfilter';
 
+/** A command's packages, by package manager. `rpm` serves all but zypper. */
+interface HostProgram extends Readonly<Record<'apt' | 'rpm' | 'zypper' | 'pacman' | 'apk', string>> {
+  /** A shell test that succeeds if something other than the cluster uses the command, which `destroy` then keeps. */
+  usedByOthers?: string;
+}
+
 /** Changes to each host, which a script makes and `destroy` reverts. The values are put into the script unquoted. */
 export interface HostPreparation {
-  /** The commands that the hosts need, each with its packages by package manager. `rpm` serves all but zypper. */
-  programs?: Readonly<Record<string, Readonly<Record<'apt' | 'rpm' | 'zypper' | 'pacman' | 'apk', string>>>>;
-  /** A shell test that succeeds if something other than the cluster uses those programs, which `destroy` then keeps. */
-  usedByOthers?: string;
+  /** The commands that the hosts need. */
+  programs?: Readonly<Record<string, HostProgram>>;
+  /** Shell code that runs as soon as their packages are installed, which on an image-based system takes a reboot. */
+  afterInstall?: string;
   /** Kernel modules to load, now and at every boot. */
   modules?: readonly string[];
   /** SELinux rules, in CIL. A policy that lacks one of a rule's types ignores that rule. */
@@ -152,6 +158,10 @@ export interface HostPreparation {
   script?: string;
   /** Services to start, now and at every boot. */
   services?: readonly string[];
+  /** A shell test that succeeds if something other than the cluster uses those services, which `destroy` then keeps. */
+  usedByOthers?: string;
+  /** One line of shell code, which `destroy` runs before it reverts any of the above. */
+  cleanUp?: string;
   /** Names all of the above, in words that can follow "needs". */
   summary: string;
   /** The folders in which volumes keep their data, which `destroy` never deletes. */

@@ -1,4 +1,5 @@
 import script from '../../templates/prepare-longhorn.sh?raw';
+import stopRpcbind from '../../templates/stop-rpcbind.sh?raw';
 import type { AddonRelease } from '../catalog/types.ts';
 import type { Cluster } from '../model/cluster.ts';
 import { getValueAt } from '../model/spec.ts';
@@ -14,6 +15,15 @@ const NAMESPACE = 'longhorn-system';
 const STORAGE = { className: NAME, provisioner: 'driver.longhorn.io', volumeResource: 'volumes.longhorn.io' };
 const MAX_REPLICAS = 3;
 const REPLICA_KEYS = ['persistence.defaultClassReplicaCount', 'defaultSettings.defaultReplicaCount'];
+
+const USES_ISCSI = 'grep -sv io.longhorn: /sys/class/iscsi_session/*/targetname | grep -q .';
+const USES_NFS = "grep -qsE '^[^#].*[[:space:]]nfs4?[[:space:]]' /proc/mounts /etc/fstab";
+/**
+ * When Longhorn's pods are killed, the node keeps its iSCSI sessions and tries to resume them for ever. Ending one needs
+ * a running iscsid, and a disk that multipath has not taken.
+ */
+const LOG_OUT =
+  '! command -v iscsiadm || iscsiadm --mode node 2>/dev/null | grep -o "iqn.2019-10.io.longhorn:.*" | while read -r target; do iscsiadm --mode node --targetname "$target" --logout || true; iscsiadm --mode node --targetname "$target" --op delete || true; done';
 
 const RELEASES: readonly AddonRelease[] = [
   // Longhorn refuses to skip one of its own minors, so no step of Kubernetes may lead past a row.
@@ -79,6 +89,7 @@ function prepare(values: unknown): HostPreparation {
         zypper: 'open-iscsi',
         pacman: 'open-iscsi',
         apk: 'open-iscsi',
+        usedByOthers: USES_ISCSI,
       },
       // rpcbind comes with the client anyway, and is named so that `destroy` removes it.
       'mount.nfs4': {
@@ -87,17 +98,20 @@ function prepare(values: unknown): HostPreparation {
         zypper: 'rpcbind nfs-client',
         pacman: 'rpcbind nfs-utils',
         apk: 'rpcbind nfs-utils',
+        usedByOthers: USES_NFS,
       },
       bash: { apt: 'bash', rpm: 'bash', zypper: 'bash', pacman: 'bash', apk: 'bash' },
       findmnt: { apt: 'util-linux', rpm: 'util-linux', zypper: 'util-linux', pacman: 'util-linux', apk: 'findmnt' },
       lsblk: { apt: 'util-linux', rpm: 'util-linux', zypper: 'util-linux-systemd', pacman: 'util-linux', apk: 'lsblk' },
     },
-    usedByOthers: `grep -sv io.longhorn: /sys/class/iscsi_session/*/targetname | grep -q . || grep -qsE '^[^#].*[[:space:]]nfs4?[[:space:]]' /proc/mounts /etc/fstab`,
+    afterInstall: stopRpcbind,
     modules: ['iscsi_tcp'],
     // iscsiadm creates folders that it cannot enter without this capability, and Longhorn calls it from a container.
     selinuxRules: ['(allow iscsid_t self (capability (dac_override)))'],
     script,
     services: ['iscsid'],
+    usedByOthers: USES_ISCSI,
+    cleanUp: LOG_OUT,
     dataFolders: [String(getValueAt(values, 'defaultSettings', 'defaultDataPath') ?? '/var/lib/longhorn')],
   };
 }

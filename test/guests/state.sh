@@ -13,6 +13,7 @@ sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables 2>/dev/null | tag 
 grep -oE '^(br_netfilter|iscsi_tcp)' /proc/modules | tag module
 find /var/lib/selinux -path '*/active/modules/400/*' -prune | tag policy
 cat /sys/class/iscsi_session/*/targetname 2>/dev/null | tag session
+cat /sys/block/dm-*/dm/name 2>/dev/null | tag mapping
 ip -brief link | cut -d' ' -f1 | tag link
 findmnt --list --noheadings --output TARGET | grep -E 'kubelet|containerd|netns/' | tag mount
 pgrep --list-name '^(kube|etcd|coredns|containerd|sleep|httpd|iscsid|rpc)' | cut -d' ' -f2 | tag process

@@ -13,14 +13,21 @@ const VOLUMES = '/opt/local-path-provisioner';
 const BLACKLIST = '/etc/multipath/conf.d/kubeusher-longhorn.conf';
 const [LONGHORN_TARGET, OWN_TARGET] = ['iqn.2019-10.io.longhorn:pvc-1', 'iqn.2026-01.test.lab:shelf'];
 
-/** The host has a disk with two paths, and a multipathd that takes every new disk, as in Longhorn's report. */
-const PREPARE = `${INSTALL} multipath-tools tgt; systemctl disable --now tgt
-  mkdir /srv/unprepared
+/**
+ * The host has a disk with two paths, and a multipathd that takes every new disk, as in Longhorn's report. It also has
+ * the clients' dependencies, because `destroy` would keep those.
+ */
+const PREPARE = `${INSTALL} multipath-tools tgt keyutils libisns0t64 libnfsidmap1 libopeniscsiusr >/dev/null 2>&1
+  systemctl disable --now tgt
+  mkdir -p /srv/unprepared /etc/multipath
   printf 'defaults {\\n find_multipaths no\\n}\\n' >/etc/multipath.conf
   echo 'options scsi_debug add_host=2 vpd_use_hostno=0' >/etc/modprobe.d/shelf.conf
-  echo scsi_debug >/etc/modules-load.d/shelf.conf
-  restorecon -R /etc/multipath.conf /etc/modprobe.d /etc/modules-load.d
-  modprobe scsi_debug; systemctl restart multipathd`;
+  printf 'dm-multipath\\nscsi_debug\\n' >/etc/modules-load.d/shelf.conf
+  restorecon -R /etc/multipath* /etc/modprobe.d /etc/modules-load.d
+  modprobe --all dm-multipath scsi_debug; systemctl reset-failed; systemctl restart multipathd`;
+/** What Debian's packages leave when they are purged, and multipath's list of the disks that it has ever had. */
+const NOT_REVERTED =
+  /\/etc\/(passwd|shadow|default\/nfs-common\.ucf-dist|multipath\/wwids)|timers\.target\.wants|\/var\/lib\/iscsi$/;
 const OWN_PATHS = ['Linux,scsi_debug active', 'Linux,scsi_debug active'];
 
 /** Longhorn serves each volume with tgt, and so its disks have tgt's vendor and product. */
@@ -55,6 +62,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     await guest().run(`udevadm wait --settle --timeout 120 ${getDisk(LONGHORN_TARGET)}`);
   };
   const formatVolume = () => guest().attempt(`mkfs.ext4 -qF ${getDisk(LONGHORN_TARGET)}`);
+  const readState = async () => (await readHostState(guest())).filter((line) => !NOT_REVERTED.test(line));
   const runScript = (name: string) => guest().attempt('sh', read(user.folder, `nodes/node1/${name}.sh`));
 
   beforeAll(async () => {
@@ -62,7 +70,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     await writeStorageArtifacts(artifacts);
     user = await startKubeadmFolder(guest(), { ...SPEC, artifacts, addons: { 'local-path': {}, longhorn: {} } });
     await expect.poll(listPaths, POLL_OPTIONS).toEqual(OWN_PATHS);
-    initialState = await readHostState(guest());
+    initialState = await readState();
   });
 
   test('apply prepares the host, with SELinux on and no rpcbind listening', async () => {
@@ -125,7 +133,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     expect(JSON.stringify(json)).toContain(VOLUMES);
     expect(await guest().run(`stat -c %C ${VOLUMES}/pvc-1/context`)).toContain(':usr_t:');
     await guest().run(`rm -r ${VOLUMES}`);
-    expect(compareStates(initialState, await readHostState(guest()))).toEqual({ gone: [], left: [] });
+    expect(compareStates(initialState, await readState())).toEqual({ gone: [], left: [] });
     expect(await listPaths()).toEqual(OWN_PATHS);
   });
 
@@ -135,20 +143,23 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     expect(await guest().run(`restorecon -RF ${VOLUMES}; stat -c %C ${VOLUMES}/notes`)).toContain(':usr_t:');
   });
 
-  test("a host's own multipath disk with the vendor and product of Longhorn's stops the script, and keeps its path", async () => {
+  test("the script stops at a multipath disk of the host's that has the vendor and product of Longhorn's", async () => {
+    await guest().run(`rm -r ${VOLUMES}`);
     expect(await runScript('install-longhorn-packages')).toMatchObject({ exitCode: 0 });
+    expect(await guest().run('ss -Hlntu sport = :111')).toBe('');
     await guest().run(`${serveDisk(2, OWN_TARGET)}; ${logIn(OWN_TARGET)}`);
     await expect.poll(listPaths, POLL_OPTIONS).toEqual(['IET,VIRTUAL-DISK active', ...OWN_PATHS]);
     expect((await runScript('prepare-longhorn')).all).toContain('Write your own blacklist');
     expect(await listPaths()).toEqual(['IET,VIRTUAL-DISK active', ...OWN_PATHS]);
   });
 
-  test('the undo keeps the iSCSI client, its service and its session, because the host uses them', async () => {
+  test('the undo keeps the iSCSI client and its service, which the host now uses, and removes the NFS client', async () => {
     await guest().run(`echo '# Nothing is excluded.' | install -D /dev/stdin ${BLACKLIST}`);
     expect(await runScript('prepare-longhorn')).toMatchObject({ exitCode: 0 });
     for (const name of ['prepare-longhorn', 'install-longhorn-packages'])
       await guest().run(`sh -ec "$(tac ${NODE_DIR}/${name}.undo)"`);
     expect(await guest().run('systemctl is-active --quiet iscsid; iscsiadm -m session')).toContain(OWN_TARGET);
     expect(await listPaths()).toEqual(['IET,VIRTUAL-DISK active', ...OWN_PATHS]);
+    expect((await guest().attempt('command -v mount.nfs4 || command -v rpcbind')).stdout).toBe('');
   });
 });

@@ -27,6 +27,9 @@ const UNDO_KEEPING_CONTAINERD: Readonly<Record<string, { edit: string; summary: 
   },
 };
 
+/** Prints a line for each test in the undo file $1 that finds a user of an add-on's packages. */
+const PACKAGES_IN_USE = `[ ! -e "$1" ] || sed -n 's/^# Kept if: //p' "$1" | while IFS= read -r line; do ! sh -c "$line" || echo used; done`;
+
 const KERNEL_FIX =
   'The setting lasts until the next reboot, unless the host or the software that uses it sets it again.';
 
@@ -50,6 +53,13 @@ export function planUndo({ step, undo }: HostChange, command: Command, node: str
   if (step === KIND_NETWORK_STEP) {
     const fix = `Once nothing uses the network, remove it: ${subject} network rm kind`;
     return [unlessInUse(listNetworkUsers(subject), "kind's network stays", fix)];
+  }
+  const addon = /\/install-([^/]+)-packages\.undo$/.exec(subject)?.[1];
+  if (addon !== undefined) {
+    const test = buildScriptCommand('packages-in-use', PACKAGES_IN_USE, [subject]);
+    const fix = "Once nothing uses it, remove it with the host's package manager.";
+    // The recorded commands have the same tests, and so remove only the other packages.
+    return [unlessInUse(test, `A package that was installed for ${addon} stays`, fix), { kind: 'run', command }];
   }
   const partialUndo = UNDO_KEEPING_CONTAINERD[subject];
   if (partialUndo === undefined) return [{ kind: 'run', command }];

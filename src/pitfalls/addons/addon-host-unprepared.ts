@@ -29,13 +29,11 @@ function buildPackageChanges(
   const script = buildHostScript(cluster, node, `install-${name}-packages`, packagesTemplate, {
     label,
     needs: programs
-      .map(([program, { apt, rpm, zypper, pacman, apk }]) =>
-        formatShellLine(['need', program, apt, rpm, zypper, pacman, apk]),
+      .map(([program, { usedByOthers = 'false', apt, rpm, zypper, pacman, apk }]) =>
+        formatShellLine(['need', program, usedByOthers, apt, rpm, zypper, pacman, apk]),
       )
       .join('\n'),
-    keepIfUsed: quoteShellWord(
-      `! { ${needs.usedByOthers ?? 'false'}; } || { echo "The packages for ${label} stay, because the host uses them." >&2; exit 0; }`,
-    ),
+    afterInstall: needs.afterInstall ?? '',
   });
   return buildHostScriptChanges(node, script, {
     title: `Install the packages for ${label}`,
@@ -49,7 +47,9 @@ function formatSteps({
   selinuxRules = [],
   containerFolders = [],
   services = [],
+  afterInstall,
   script,
+  cleanUp,
 }: HostPreparation): string {
   const call = (name: string, items: readonly string[]): string[] => items.map((item) => formatShellLine([name, item]));
   // With a rule, the label also survives a relabelling of the disk.
@@ -63,8 +63,9 @@ function formatSteps({
     ...(rules.length > 0 ? [formatShellLine(['add_selinux_rules', ...rules])] : []),
     ...call('label_volume_folder', containerFolders),
     ...call('load_module', modules),
-    ...(script === undefined ? [] : ['', script]),
+    ...[afterInstall, script].flatMap((code) => (code === undefined ? [] : ['', code])),
     ...call('start_service', services),
+    ...call('undo_first', cleanUp === undefined ? [] : [cleanUp]),
   ].join('\n');
 }
 
