@@ -9,7 +9,7 @@ import { NODE_DIR } from '../../src/model/step.ts';
 import { runShellText } from '../host/host-contract.ts';
 import { useSshd } from '../lab/sshd.ts';
 import { buildHostFacts } from '../support/facts.ts';
-import { buildValidPlan } from '../support/plans.ts';
+import { buildValidPlan, FIRST_NODE_DIR } from '../support/plans.ts';
 
 const sshd = useSshd();
 const node = () => createSshHost('node1', { env: sshd().env });
@@ -27,9 +27,11 @@ beforeEach(async () => {
   await install('sysctl', `[ "$1" != -n ] || exec echo 1; ${recordCall}`);
 });
 
+const buildPlan = () => buildValidPlan({ distro: 'kubeadm', addons: { longhorn: {} } }, buildHostFacts('debian-13'));
+
 /** Reverts these steps of a kubeadm node, and returns the commands that were called and what is reported as kept. */
 async function undo(...ids: string[]) {
-  const { steps } = buildValidPlan({ distro: 'kubeadm' }, buildHostFacts('debian-13'));
+  const { steps } = buildPlan();
   const changes = ids.flatMap((id) =>
     (steps.find((step) => step.id === id)?.actions ?? []).flatMap(({ undo }) => {
       const remembered = undo?.remembering && '0';
@@ -134,5 +136,23 @@ describe('the containerd that apply installed', () => {
       stays: ["containerd keeps running with the cluster's settings", 'containerd stays'],
     });
     expect(await listRemaining()).toBe(`${LAYER} containerd ctr runc`);
+  });
+});
+
+describe("Longhorn's packages", () => {
+  const SCRIPT = 'install-longhorn-packages.sh';
+  test.for([
+    ['', ['nfs-common', 'rpcbind', 'open-iscsi'], []],
+    ['# nas:/old /old nfs defaults 0 0', ['nfs-common', 'rpcbind', 'open-iscsi'], []],
+    ['nas:/media /media nfs4 defaults 0 0', ['open-iscsi'], ['A package that was installed for longhorn stays']],
+  ] as const)('with %j in fstab, %j are removed', async ([fstab, removed, stays]) => {
+    await sh('rm -f /usr/sbin/iscsiadm /usr/sbin/mount.nfs4');
+    for (const name of ['dpkg', 'dpkg-query']) await install(name, '');
+    await install('apt-get', 'case $* in *purge*) for name; do :; done; echo "$name" >>/srv/calls ;; esac');
+    await node().write('/etc/fstab', `${fstab}\n`, { mode: 0o644 });
+    await node().write(`/srv/${SCRIPT}`, buildPlan().text(`${FIRST_NODE_DIR}/${SCRIPT}`), { mode: 0o644 });
+    await sh(`sh /srv/${SCRIPT}`);
+    expect(await undo(SCRIPT)).toEqual({ calls: removed, stays });
+    expect(await sh(`ls ${NODE_DIR}`)).toBe('');
   });
 });

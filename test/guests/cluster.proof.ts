@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { readAllFiles } from '../support/folders.ts';
 import { AUDIT_LOG } from './audit-log.ts';
-import { buildTestPod, startKubeadmFolder } from './cluster-spec.ts';
+import { buildTestPod, SPEC, startKubeadmFolder } from './cluster-spec.ts';
 import { KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { canReachPort, compareStates, readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
@@ -15,11 +15,14 @@ const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap -
 // Debian's policy keeps its firewalld from starting, so that firewall goes with AppArmor.
 const SERVERS = [
   {
-    name: 'AppArmor and firewalld',
+    name: 'AppArmor, firewalld and dual-stack',
     kernel: KERNEL_ARGS.apparmor,
     // With these purged, `apply` has to install the parser from the repository, and containerd from the artifacts.
     prepare: `systemctl enable --now firewalld; dpkg --purge containerd runc apparmor
-      rm -rf /etc/containerd /etc/cni /var/lib/containerd`,
+      rm -rf /etc/containerd /etc/cni /var/lib/containerd
+      echo Address=fd00:1::15/64 >>/etc/systemd/network/10-lab.network; networkctl reload`,
+    settings: { network: { podCidr: ['10.244.0.0/16', 'fd00:244::/56'] } },
+    podAddresses: /^10\.244\.\S+ fd00:244:\S+$/,
     predicted: ['apparmor-parser-missing'],
     isProtected: 'aa-enabled && firewall-cmd --state',
     confined: /^cri-containerd\.apparmor\.d \(enforce\)/,
@@ -28,6 +31,8 @@ const SERVERS = [
     name: 'SELinux enforcing and ufw',
     kernel: KERNEL_ARGS.enforcing,
     prepare: 'ufw allow 22/tcp; ufw --force enable',
+    settings: {},
+    podAddresses: /^10\.244\.\S+$/,
     predicted: ['kubeadm-selinux-denied'],
     isProtected: '[ "$(getenforce)" = Enforcing ] && ufw status | grep "Status: active"',
     confined: /^system_u:system_r:container_t:s0:c\d+,c\d+/,
@@ -35,13 +40,14 @@ const SERVERS = [
 ];
 
 // The tests share one guest, and each continues from the one before it.
-describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicted, isProtected, confined }) => {
+describe.each(SERVERS)('a kubeadm node with $name', (server) => {
+  const { kernel, prepare, settings, podAddresses, predicted, isProtected, confined } = server;
   const guest = useGuest(kernel, ({ run }) => run(`${SWAP_ON}; ${prepare}`));
   const state = () => readHostState(guest());
   const testPorts = (...ports: number[]) => Promise.all(ports.map((port) => canReachPort(guest(), port)));
   const expectFixed = async () => {
-    const settings = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
-    expect(await guest().run(settings)).toBe('1\n1');
+    const read = 'sysctl -n net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; swapon --show';
+    expect(await guest().run(read)).toBe('1\n1');
     await guest().run(isProtected);
     // The kubelet listens on 10250, which stays closed because there is no other node.
     expect(await testPorts(6443, 10250)).toEqual([true, false]);
@@ -51,7 +57,7 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
   const requireCluster = () => expect(isBuilt, 'apply has not built the node').toBe(true);
   let initialState: string[];
   beforeAll(async () => {
-    user = await startKubeadmFolder(guest());
+    user = await startKubeadmFolder(guest(), { ...SPEC, ...settings });
   });
 
   test("before any fix, kubeadm refuses the host, and the firewall drops the API's port", async () => {
@@ -92,6 +98,9 @@ describe.each(SERVERS)('a kubeadm node with $name', ({ kernel, prepare, predicte
     await user.kubectl(['create', '--filename', '-'], JSON.stringify(buildTestPod('restricted')));
     await user.kubectl(['wait', '--for=condition=Ready', '--timeout=10m', 'pod/restricted']);
     await expect.poll(() => user.kubectl(['logs', 'restricted']), POLL_OPTIONS).toMatch(confined);
+    expect(await user.kubectl(['get', 'pod/restricted', '--output=jsonpath={.status.podIPs[*].ip}'])).toMatch(
+      podAddresses,
+    );
   });
 
   test('doctor finds nothing wrong with it, live or in its logs', async () => {

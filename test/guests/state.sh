@@ -9,7 +9,7 @@ find /usr/bin /usr/sbin /usr/libexec /usr/share/selinux /var/lib /var/log -maxde
 find /var/lib/cni -type f 2>/dev/null | tag name
 dpkg-query --show --showformat '${Package} ${db:Status-Status}\n' | grep ' installed$' | tag package
 swapon --show=NAME --noheadings | tag swap
-sysctl net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables 2>/dev/null | tag sysctl
+sysctl net.ipv4.ip_forward net.ipv6.conf.all.forwarding net.bridge.bridge-nf-call-iptables 2>/dev/null | tag sysctl
 grep -oE '^(br_netfilter|iscsi_tcp)' /proc/modules | tag module
 find /var/lib/selinux -path '*/active/modules/400/*' -prune | tag policy
 cat /sys/class/iscsi_session/*/targetname 2>/dev/null | tag session
@@ -17,5 +17,5 @@ cat /sys/block/dm-*/dm/name 2>/dev/null | tag mapping
 ip -brief link | cut -d' ' -f1 | tag link
 findmnt --list --noheadings --output TARGET | grep -E 'kubelet|containerd|netns/' | tag mount
 pgrep --list-name '^(kube|etcd|coredns|containerd|sleep|httpd|iscsid|rpc)' | cut -d' ' -f2 | tag process
-iptables-save 2>/dev/null | grep -E '^-A (ufw-user|KUBE|CNI)' | tag rule
+{ iptables-save; ip6tables-save; } 2>/dev/null | grep -E '^-A (ufw-user|KUBE|CNI)' | tag rule
 if systemctl is-active --quiet firewalld; then firewall-cmd --list-all-zones | grep -E '(ports|sources): .|rule ' | tag firewalld; fi

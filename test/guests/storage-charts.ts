@@ -9,13 +9,16 @@ import { getLabBinary } from '../lab/programs.ts';
 import { writeFiles } from '../support/folders.ts';
 import { ARTIFACTS } from './image.ts';
 
+/** Debian's policy has a label for local-path's default folder, which would hide a fault in kubeusher's rule. */
+export const VOLUMES = '/srv/volumes';
+
 /** The add-ons' images cannot be had in a guest, so each chart is one idle pod with the same access to the host. */
 const STAND_INS = [
   {
     // In provisioner.go, the helper pod has no security context, and mounts the volumes' parent folder.
     addon: localPath,
     securityContext: {},
-    folders: { '/volumes': '/opt/local-path-provisioner', '/unprepared': '/srv/unprepared' },
+    folders: { '/volumes': VOLUMES, '/unprepared': '/srv/unprepared' },
   },
   {
     // Longhorn's instance manager is privileged, and enters the host's namespaces to call iscsiadm.

@@ -6,10 +6,9 @@ import { AUDIT_LOG } from './audit-log.ts';
 import { buildPodWithClaim, SPEC, startKubeadmFolder } from './cluster-spec.ts';
 import { ADDRESS, INSTALL, KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { compareStates, readHostState } from './host-state.ts';
-import { writeStorageArtifacts } from './storage-charts.ts';
+import { VOLUMES, writeStorageArtifacts } from './storage-charts.ts';
 import type { User } from './user.ts';
 
-const VOLUMES = '/opt/local-path-provisioner';
 const BLACKLIST = '/etc/multipath/conf.d/kubeusher-longhorn.conf';
 const [LONGHORN_TARGET, OWN_TARGET] = ['iqn.2019-10.io.longhorn:pvc-1', 'iqn.2026-01.test.lab:shelf'];
 
@@ -61,19 +60,21 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     expect(exitCode, all).toBe(0);
     await guest().run(`udevadm wait --settle --timeout 120 ${getDisk(LONGHORN_TARGET)}`);
   };
-  const formatVolume = () => guest().attempt(`mkfs.ext4 -qF ${getDisk(LONGHORN_TARGET)}`);
+  const formatVolume = () => guest().attempt(`mkswap ${getDisk(LONGHORN_TARGET)}`);
   const readState = async () => (await readHostState(guest())).filter((line) => !NOT_REVERTED.test(line));
   const runScript = (name: string) => guest().attempt('sh', read(user.folder, `nodes/node1/${name}.sh`));
 
   beforeAll(async () => {
     const artifacts = join(guest().dir, 'artifacts');
     await writeStorageArtifacts(artifacts);
-    user = await startKubeadmFolder(guest(), { ...SPEC, artifacts, addons: { 'local-path': {}, longhorn: {} } });
-    await expect.poll(listPaths, POLL_OPTIONS).toEqual(OWN_PATHS);
-    initialState = await readState();
+    const nodePathMap = [{ node: 'DEFAULT_PATH_FOR_NON_LISTED_NODES', paths: [VOLUMES] }];
+    const addons = { 'local-path': { values: { nodePathMap } }, longhorn: {} };
+    user = await startKubeadmFolder(guest(), { ...SPEC, artifacts, addons });
   });
 
   test('apply prepares the host, with SELinux on and no rpcbind listening', async () => {
+    await expect.poll(listPaths, POLL_OPTIONS).toEqual(OWN_PATHS);
+    initialState = await readState();
     expect((await guest().attempt('command -v iscsiadm || command -v mount.nfs4')).failed).toBe(true);
     const { json, ids } = await user.kubeusher(0, ['apply', '--yes']);
     expect(ids).toContain('addon-host-unprepared');
@@ -111,7 +112,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
   test('without the blacklist, multipath takes that disk, and the script frees it again', async () => {
     await guest().run(`rm ${BLACKLIST}; multipathd reconfigure`);
     await expect.poll(listPaths, POLL_OPTIONS).toEqual(['IET,VIRTUAL-DISK active', ...OWN_PATHS]);
-    expect((await formatVolume()).all).toContain('in use by the system');
+    expect((await formatVolume()).all).toContain('Device or resource busy');
     expect(await runScript('prepare-longhorn')).toMatchObject({ exitCode: 0 });
     await expect.poll(formatVolume, POLL_OPTIONS).toMatchObject({ exitCode: 0 });
     expect(await listPaths()).toEqual(OWN_PATHS);
@@ -131,7 +132,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
   test("destroy restores the host, and names the folder in which it leaves the volumes' data", async () => {
     const { json } = await user.kubeusher(0, ['destroy', '--yes']);
     expect(JSON.stringify(json)).toContain(VOLUMES);
-    expect(await guest().run(`stat -c %C ${VOLUMES}/pvc-1/context`)).toContain(':usr_t:');
+    expect(await guest().run(`stat -c %C ${VOLUMES}/pvc-1/context`)).toContain(':var_t:');
     await guest().run(`rm -r ${VOLUMES}`);
     expect(compareStates(initialState, await readState())).toEqual({ gone: [], left: [] });
     expect(await listPaths()).toEqual(OWN_PATHS);
@@ -140,7 +141,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
   test('a folder with other files than volumes is not labelled', async () => {
     await guest().run(`mkdir -p ${NODE_DIR} ${VOLUMES}; touch ${VOLUMES}/notes`);
     expect((await runScript('prepare-local-path')).all).toContain(`such as ${VOLUMES}/notes`);
-    expect(await guest().run(`restorecon -RF ${VOLUMES}; stat -c %C ${VOLUMES}/notes`)).toContain(':usr_t:');
+    expect(await guest().run(`restorecon -RF ${VOLUMES}; stat -c %C ${VOLUMES}/notes`)).toContain(':var_t:');
   });
 
   test("the script stops at a multipath disk of the host's that has the vendor and product of Longhorn's", async () => {
