@@ -12,7 +12,10 @@ will() { echo "$*"; }
 claim_unless_used() (
   is_used=$1
   shift
+  # `kubeusher destroy` reads this line, to say that a package stays.
+  # shellcheck disable=SC2218
   will_undo "# Kept if: $is_used"
+  # In this subshell, each command that `claim` records gets the test in front of it.
   will_undo() { grep -qsxF -- "{ $is_used; } || $1" "$undo" || printf '%s\n' "{ $is_used; } || $1" >>"$undo"; }
   claim "$@"
 )

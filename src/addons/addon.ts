@@ -146,7 +146,7 @@ interface HostProgram extends Readonly<Record<'apt' | 'rpm' | 'zypper' | 'pacman
 export interface HostPreparation {
   /** The commands that the hosts need. */
   programs?: Readonly<Record<string, HostProgram>>;
-  /** Shell code that runs as soon as their packages are installed, which on an image-based system takes a reboot. */
+  /** Shell code that runs right after their install, and again with `script`, for systems that have them only after a reboot. */
   afterInstall?: string;
   /** Kernel modules to load, now and at every boot. */
   modules?: readonly string[];

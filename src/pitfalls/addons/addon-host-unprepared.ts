@@ -65,7 +65,7 @@ function formatSteps({
     ...call('load_module', modules),
     ...[afterInstall, script].flatMap((code) => (code === undefined ? [] : ['', code])),
     ...call('start_service', services),
-    ...call('undo_first', cleanUp === undefined ? [] : [cleanUp]),
+    ...(cleanUp === undefined ? [] : ['# shellcheck disable=SC2016', ...call('undo_first', [cleanUp])]),
   ].join('\n');
 }
 
