@@ -7,7 +7,7 @@ import { buildTestPod, SPEC, startKubeadmFolder } from './cluster-spec.ts';
 import { KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { canReachPort, compareStates, readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
-import type { User } from './user.ts';
+import { listRanSteps, type User } from './user.ts';
 
 const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
 ! selinuxenabled || chcon --type swapfile_t /swapfile; echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all`;
@@ -130,8 +130,7 @@ describe.each(SERVERS)('a kubeadm node with $name', (server) => {
     const readFiles = () => Object.entries(readAllFiles(user.folder)).filter(([path]) => !path.includes('/local/'));
     const before = [await readPersistentState(), readFiles()];
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
-    const ranSteps = json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
-    expect(ranSteps).toEqual(['nodes', 'workloads']);
+    expect(listRanSteps(json)).toEqual(['nodes', 'workloads']);
     expect([await readPersistentState(), readFiles()]).toEqual(before);
   });
 

@@ -4,6 +4,7 @@ import { buildPodWithClaim, buildTestPod } from './cluster-spec.ts';
 import { POLL_OPTIONS } from './guest.ts';
 import { compareStates } from './host-state.ts';
 import { DOCKER, KUBEUSHER, PODMAN, useKindGuest } from './kind-guest.ts';
+import { listRanSteps } from './user.ts';
 
 const SOURCE = '/home/admin/project';
 const SETTINGS = { addons: { registry: {} }, mounts: [{ name: 'src', path: SOURCE }] };
@@ -13,7 +14,6 @@ const CREATE = ['kubectl', 'create', '--filename', '-'];
 describe.each([DOCKER, PODMAN])('a kind cluster on $name', (host) => {
   const { engine, isProtected } = host;
   const { run, attempt, expectSuccess, kubeusher, readState } = useKindGuest(host, SETTINGS);
-  const listRanSteps = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
   const startPod = async (pod) => {
     await expectSuccess(CREATE, JSON.stringify(pod));
     await expectSuccess(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', `pod/${pod.metadata.name}`]);

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import removePods from '../../templates/remove-rke-pods.sh?raw';
 import spareContainers from '../../templates/spare-containers.sh?raw';
-import { KERNEL_ARGS, useGuest } from './guest.ts';
+import { INSTALL, KERNEL_ARGS, useGuest } from './guest.ts';
 
 const SOCKET = '/var/run/docker.sock';
 const POD = '/var/lib/kubelet/pods/1';
 
 // rke is not available, so this starts containers with the names, labels and mounts that rke and its kubelet give them.
-const PREPARE = `apt-get -qq update; apt-get -qq install --no-install-recommends docker.io docker-cli
+const PREPARE = `${INSTALL} docker.io docker-cli
 tar -chf - /usr/bin/busybox $(ldd /usr/bin/busybox | grep -o '/[^ ]*') | docker import - busybox
 start() { docker run --detach --stop-timeout 1 "$@" busybox /usr/bin/busybox sleep 86400; }
 mkdir -p /srv/data ${POD}/containers/app ${POD}/volumes/secret ${POD}/volumes/local /var/lib/kubelet/seccomp

@@ -7,7 +7,7 @@ import { buildPodWithClaim, SPEC, startKubeadmFolder } from './cluster-spec.ts';
 import { ADDRESS, INSTALL, KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
 import { compareStates, readHostState } from './host-state.ts';
 import { VOLUMES, writeStorageArtifacts } from './storage-charts.ts';
-import type { User } from './user.ts';
+import { listRanSteps, type User } from './user.ts';
 
 const BLACKLIST = '/etc/multipath/conf.d/kubeusher-longhorn.conf';
 const [LONGHORN_TARGET, OWN_TARGET] = ['iqn.2019-10.io.longhorn:pvc-1', 'iqn.2026-01.test.lab:shelf'];
@@ -123,7 +123,7 @@ describe('the hosts of Longhorn and local-path, under SELinux enforcing', () => 
     await guest().reboot();
     await expect.poll(() => runInHelper('mkdir /volumes/pvc-2'), POLL_OPTIONS).toMatchObject({ exitCode: 0 });
     const { json } = await user.kubeusher(0, ['apply', '--yes']);
-    expect(json.steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id)).toEqual(['nodes', 'workloads']);
+    expect(listRanSteps(json)).toEqual(['nodes', 'workloads']);
     await attachVolume();
     expect(await listPaths()).toEqual(OWN_PATHS);
     expect(await guest().run('ss -Hlntu sport = :111')).toBe('');

@@ -8,6 +8,9 @@ import type { Guest } from './guest.ts';
 
 export const NODE = { name: 'node1', role: 'control-plane', host: 'admin@node1' };
 
+/** Lists the ids of the steps that `apply --json` did not skip. */
+export const listRanSteps = ({ steps }) => steps.filter(({ state }) => state !== 'skipped').map(({ id }) => id);
+
 /** Creates a user at the workstation, with their own folder. KUBEUSHER_LAB_SHOW=1 prints their output as it comes. */
 export function createGuestUser(guest: Guest, spec?: object) {
   const folder = mkdtempSync(join(guest.dir, 'cluster-'));
