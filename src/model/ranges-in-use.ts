@@ -13,6 +13,11 @@ export interface RangeInUse {
 
 const POD_DEVICE = /^(cni|flannel|cali|cilium|lxc[0-9a-f_]{4}|tunl|vxlan(-v6)?\.calico|kube-)/;
 
+/** Leaves out the addresses that a CNI or kube-proxy has put on the host. */
+export function dropPodAddresses(addresses: Ipv6Facts['addresses']): Ipv6Facts['addresses'] {
+  return addresses.filter(({ device }) => !POD_DEVICE.test(device));
+}
+
 /** Lists addresses that the host's routes may not cover: its own /32 addresses, and name servers behind its gateway. */
 function listSingleAddresses(name: string, facts: Node['facts']): RangeInUse[] {
   if (facts === null) return [];
@@ -40,12 +45,10 @@ export function listRangesInUse(nodes: readonly Node[], endpoint = ''): RangeInU
       ...addresses.map((nodeAddress) => ({ cidr: nodeAddress, description: `the address ${nodeAddress} of ${name}` })),
       ...(routes ?? []).map(({ cidr, device }) => ({ cidr, description: `the route to ${cidr} on ${device}` })),
       ...listSingleAddresses(name, facts),
-      ...(facts?.network.ipv6?.addresses ?? [])
-        .filter(({ device }) => !POD_DEVICE.test(device))
-        .map(({ address, prefix, device }) => ({
-          cidr: `${address}/${prefix}`,
-          description: `the network of ${address} on ${device}`,
-        })),
+      ...dropPodAddresses(facts?.network.ipv6?.addresses ?? []).map(({ address, prefix, device }) => ({
+        cidr: `${address}/${prefix}`,
+        description: `the network of ${address} on ${device}`,
+      })),
     ];
   });
   return api ? [api, ...nodeRanges] : nodeRanges;

@@ -169,6 +169,17 @@ describe("the facts of kind's host", () => {
     expect([read(folder, 'facts/control-plane-1.json'), states.br_netfilter]).toEqual([stored, 'skipped']);
   });
 
+  test.for(['', 'network: { podCidr: [10.244.0.0/16, "fd00:10:244::/56"] }'])(
+    "do not count as changed by an IPv6 address, such as that of kind's network, with the spec '%s'",
+    async (spec) => {
+      const { apply } = setUpOn('docker', spec);
+      const withAddresses = (...addresses) => ({ network: { ipv6: { enabled: true, addresses, advertisedOn: [] } } });
+      expect((await apply(withAddresses())).errors).toEqual([]);
+      const bridge = { address: 'fc00:f853:ccd:e793::1', prefix: 64, device: 'br-00c342bedfc5', static: true };
+      expect((await apply(withAddresses(bridge))).findings.map(({ id }) => id)).not.toContain('facts-changed');
+    },
+  );
+
   test('lead to host fixes that run before a stopped node starts', async () => {
     const { host, apply } = setUpOn('podman', 'cni: bridge');
     await apply(prepared);

@@ -1,4 +1,5 @@
 import type { Facts } from '../../model/facts.ts';
+import { dropPodAddresses } from '../../model/ranges-in-use.ts';
 import { isMap } from '../../model/spec.ts';
 
 /**
@@ -19,14 +20,20 @@ function listLeaves(value: unknown, path: string): [string, unknown][] {
   return Object.entries(value).flatMap(([key, item]) => listLeaves(item, path === '' ? key : `${path}.${key}`));
 }
 
-function getStableFacts({ engines, ...facts }: Facts): Map<string, unknown> {
+function getStableFacts(
+  { engines, network: { ipv6, ...rest }, ...facts }: Facts,
+  isDualStack: boolean,
+): Map<string, unknown> {
+  // A home network may get a new IPv6 prefix every day, which only matters to a dual-stack cluster.
+  const addresses = dropPodAddresses(ipv6?.addresses ?? []).map(({ address }) => address);
+  const network = { ...rest, ipv6: isDualStack && ipv6 !== null ? { ...ipv6, addresses } : null };
   const byName = Object.fromEntries((engines ?? []).map(({ name, ...engine }) => [name, engine]));
-  return new Map(listLeaves({ ...facts, ...byName }, '').filter(([path]) => !VOLATILE_FACTS.test(path)));
+  return new Map(listLeaves({ ...facts, network, ...byName }, '').filter(([path]) => !VOLATILE_FACTS.test(path)));
 }
 
 /** Lists the stable facts of a host that have changed. */
-export function listFactChanges(stored: Facts, live: Facts): FactChange[] {
-  const [before, now] = [getStableFacts(stored), getStableFacts(live)];
+export function listFactChanges(stored: Facts, live: Facts, isDualStack: boolean): FactChange[] {
+  const [before, now] = [getStableFacts(stored, isDualStack), getStableFacts(live, isDualStack)];
   return [...new Set([...before.keys(), ...now.keys()])]
     .map((path) => ({ path, before: before.get(path) ?? null, now: now.get(path) ?? null }))
     .filter((change) => JSON.stringify(change.before) !== JSON.stringify(change.now));

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { DISTROS } from '../../distros/distros.ts';
-import { listFactChanges } from '../../engine/folder/facts-changes.ts';
+import { type FactChange, listFactChanges } from '../../engine/folder/facts-changes.ts';
 import { parseFacts } from '../../host/facts/facts-file.ts';
 import { dropWorkstationFacts, isContainerHostFacts } from '../../host/facts/private-facts.ts';
 import type { Facts } from '../../model/facts.ts';
@@ -94,9 +94,9 @@ export function needsWorkstationProbe(inputs: Inputs, spec: Spec, known: Readonl
   return inputs.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
 }
 
-function reportChangedFacts(node: string, stored: Facts, live: Facts): Finding[] {
+function reportChangedFacts(node: string, stored: Facts, allChanges: FactChange[]): Finding[] {
   // A fact that was unknown before does not count as changed.
-  const changes = listFactChanges(stored, live).filter(({ before }) => before !== null);
+  const changes = allChanges.filter(({ before }) => before !== null);
   if (changes.length === 0) return [];
   const formatValue = (value: unknown): string =>
     value === null ? 'unknown' : Array.isArray(value) ? `[${value.join(', ')}]` : String(value);
@@ -158,6 +158,7 @@ export function addLiveFacts(
   known: ReadonlyMap<string, Facts>,
   { workstation, probed, begunNodes }: LiveFacts,
   purpose: PlanPurpose,
+  isDualStack: boolean,
 ): NodeFacts {
   const [facts, recordedFacts, findings] = [new Map(known), new Map<string, Facts>(), [] as Finding[]];
   const probedNow = new Set<string>();
@@ -174,11 +175,12 @@ export function addLiveFacts(
     const live = onlyRunsContainers ? applyLostSettings(before, justProbed) : before;
     const toStore = (nodeFacts: Facts): Facts =>
       isLocal(spec, node) ? dropWorkstationFacts(nodeFacts, spec.name ?? spec.distro, onlyRunsContainers) : nodeFacts;
-    const isUnchanged = wasProbed && !hasGaps && listFactChanges(toStore(stored), toStore(live)).length === 0;
+    const changes = stored === undefined ? [] : listFactChanges(toStore(stored), toStore(live), isDualStack);
+    const isUnchanged = wasProbed && !hasGaps && changes.length === 0;
     facts.set(name, live);
     recordedFacts.set(name, isUnchanged ? stored : toStore(live));
     probedNow.add(name);
-    if (stored !== undefined) findings.push(...reportChangedFacts(name, stored, live));
+    if (stored !== undefined) findings.push(...reportChangedFacts(name, stored, changes));
   }
   const local = listSpecNodes(spec).filter((node) => isLocal(spec, node));
   const assumedLocalFacts = local

@@ -19,6 +19,7 @@ import type { Spec } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import type { PlanInput } from '../../plan/input.ts';
 import { plan } from '../../plan/plan.ts';
+import { asksForDualStack } from '../../plan/resolve/network.ts';
 import { listArtifacts } from '../../spec/artifacts.ts';
 import { parseLock } from '../../spec/lock.ts';
 import { checkNativeConfig, checkValuesText } from '../../spec/native-config.ts';
@@ -118,9 +119,16 @@ export function buildPlanInput(
   const { spec, moved } = moveSpecSecrets(folder, rebasePaths(folder, validateSpec(requestedSpec, inputs), inputs));
   const lockFile = join(findRecordsFolder(inputs, spec), LOCK_FILE);
   const lockText = readTextFile(lockFile);
+  const lock = inputs.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS));
   const known = readKnownFacts(inputs, spec, findRecordsFolder(inputs, spec));
   const { isClaimed: installed, begunNodes, pinFacts } = getProvider(spec).readClaim(folder, spec);
-  const live = addLiveFacts(spec, known, { workstation, probed: inputs.probed, begunNodes }, purpose);
+  const live = addLiveFacts(
+    spec,
+    known,
+    { workstation, probed: inputs.probed, begunNodes },
+    purpose,
+    asksForDualStack(spec, lock),
+  );
   const { findings, ...facts } = purpose === 'apply' && pinFacts ? mapNodeFacts(live, pinFacts) : live;
   if (
     inputs.assumed !== undefined &&
@@ -155,7 +163,7 @@ export function buildPlanInput(
   const input: PlanInput = {
     spec,
     source: inputs.source,
-    lock: inputs.lock ?? (lockText === null ? undefined : parseLock(lockText, lockFile, ADDONS)),
+    lock,
     earlierLevel:
       readEarlierPodSecurityLevel(folder) ??
       (inputs.source && readEarlierPodSecurityLevel(dirname(inputs.source.file))),

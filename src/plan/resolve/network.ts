@@ -30,6 +30,12 @@ const listIpv6Ranges = (key: keyof Ranges): string[] =>
     key === 'podCidr' ? `fd00:${42 + 2 * index}::/56` : `fd00:${43 + 2 * index}::/112`,
   );
 
+/** Whether the spec gives an IPv6 range, or leaves all ranges to a lock that has one. */
+export function asksForDualStack(spec: Spec, lock: Lock | undefined): boolean {
+  const given = RANGE_KEYS.map((key) => [spec.network?.[key] ?? []].flat());
+  return given.flat().length === 0 ? lock?.network.ipv6 !== undefined : given.some(({ length }) => length > 1);
+}
+
 /**
  * Uses the spec's ranges, or else the lock's, or else the distribution's defaults. A default that overlaps a network of
  * the hosts is replaced by the first free spare range.
@@ -40,8 +46,6 @@ export function resolveNetwork(
   nodes: Node[],
   lock?: Lock,
 ): { network: Network; reason?: string } {
-  const given = RANGE_KEYS.map((key) => [spec.network?.[key] ?? []].flat());
-  const isDualStack = given.some(({ length }) => length > 1) || (given.flat().length === 0 && lock?.network.ipv6);
   const findPinned = (key: keyof Ranges, family: 0 | 1): string | undefined =>
     [spec.network?.[key] ?? []].flat()[family] ?? (lock && listRanges(lock.network, key)[family]);
   const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.vip ?? spec.api?.endpoint);
@@ -63,7 +67,7 @@ export function resolveNetwork(
     podCidr: choose('podCidr', family),
     serviceCidr: choose('serviceCidr', family),
   });
-  const network: Network = { ...chooseBoth(0), ...(isDualStack && { ipv6: chooseBoth(1) }) };
+  const network: Network = { ...chooseBoth(0), ...(asksForDualStack(spec, lock) && { ipv6: chooseBoth(1) }) };
   const isLocked = lock !== undefined && isDeepStrictEqual(network, lock.network);
   return { network, reason: isLocked ? lock.reasons.network : reasons[0] };
 }
