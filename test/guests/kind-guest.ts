@@ -48,9 +48,10 @@ export function useKindGuest({ engine, kernel, prepare }: typeof DOCKER, setting
       'bin/kubectl': `${PROGRAMS}/kubectl`,
     });
     await guest.run(`${prepare}; ${importImages(engine)}`);
-    // An engine sets some things up for its first container. They must not count as the cluster's leftovers.
+    // An engine sets some things up for its first container, and turns on IPv6 forwarding for its first network with
+    // IPv6, which kind's has. They must not count as the cluster's leftovers.
     await guest.run(
-      `${engine} network create first; ${engine} run --rm --network first --entrypoint true ${NODE_IMAGE}; ${engine} network rm first`,
+      `${engine} network create --ipv6 --subnet fd00:1::/64 first; ${engine} run --rm --network first --entrypoint true ${NODE_IMAGE}; ${engine} network rm first`,
     );
     for (const [path, content] of Object.entries(buildKindFiles(FOLDER, settings)))
       await guest.run(`install -D -m 644 /dev/stdin ${path}`, JSON.stringify(content));
