@@ -57,8 +57,8 @@ export interface UserChart extends ChartSpec {
 }
 
 export interface Mount extends MountSpec {
-  /** `shared` is a folder that much else depends on, such as the user's home or one of the system's. */
-  state: 'folder' | 'missing' | 'file' | 'shared';
+  /** Whether the path exists and is not a folder. */
+  isFile: boolean;
 }
 
 export interface Ranges {

@@ -1,4 +1,4 @@
-import type { Lock, Mount, UserManifest } from '../model/cluster.ts';
+import type { Lock, UserManifest } from '../model/cluster.ts';
 import type { Facts } from '../model/facts.ts';
 import type { PodSecurityLevel, Spec } from '../model/spec.ts';
 import type { SpecSource } from '../spec/parse-spec.ts';
@@ -9,7 +9,7 @@ export interface UserFiles {
   chartDigests: ReadonlyMap<string, string | null>;
   /** The content of each values file, or `null` if it does not exist. */
   values: ReadonlyMap<string, object | null>;
-  folders: ReadonlyMap<string, Mount['state']>;
+  mountIsFile: ReadonlyMap<string, boolean>;
 }
 
 /** Everything that a plan depends on. */

@@ -43,7 +43,7 @@ export const mountPathQuestion: Question = {
   prompt: ({ wizard, spec }) => ({
     kind: 'text',
     title: 'Which folder?',
-    hint: 'Under SELinux it gets the label for containers, until the cluster is destroyed.',
+    hint: 'Destroying the cluster leaves its files as they are.',
     initial: process.cwd(),
     check: checkWithPlan(wizard, ['mounts'], parseTypedPath, (path) => withPath(spec, path)),
   }),

@@ -143,14 +143,14 @@ describe('kind', () => {
     );
   });
 
-  test.each([true, false])('a mounted folder is labelled if the engine uses SELinux: %s', (selinux) => {
-    const facts = buildHostFacts('rocky-9', { engines: [buildEngine({ selinux })] });
+  test('a mounted folder keeps its label, even if the engine uses SELinux', () => {
+    const facts = buildHostFacts('rocky-9', { engines: [buildEngine({ selinux: true })] });
     const result = buildValidPlan({ distro: 'kind', mounts: [{ name: 'src', path: '../src' }] }, facts);
     expect(result.yaml('kind.yaml').nodes[0].extraMounts).toContainEqual({
       hostPath: '../src',
       containerPath: '/mnt/kubeusher/src',
     });
-    expect(result.commands.some((command) => command.includes('chcon'))).toBe(selinux);
+    expect(result.commands.join('\n')).not.toMatch(/chcon|semanage/);
   });
 });
 

@@ -18,7 +18,6 @@ describe.each([DOCKER, PODMAN])('a kind cluster on $name', (host) => {
     await expectSuccess(CREATE, JSON.stringify(pod));
     await expectSuccess(['kubectl', 'wait', '--for=condition=Ready', '--timeout=10m', `pod/${pod.metadata.name}`]);
   };
-  const readLabel = () => run(`! selinuxenabled || stat -c %C ${SOURCE}/first | cut -d: -f3`);
   let initialState: string[];
   beforeAll(async () => {
     await run(`mkdir ${SOURCE}; echo one >${SOURCE}/first; chown -R admin: ${SOURCE}`);
@@ -37,11 +36,12 @@ describe.each([DOCKER, PODMAN])('a kind cluster on $name', (host) => {
     await startPod(buildPodWithClaim('restricted', 'src'));
   });
 
-  test('that pod reads the mounted folder, also a file that is written later', async () => {
+  test('that pod reads the mounted folder, which keeps its label, and also a file that is written later', async () => {
     await run(`echo two >${SOURCE}/second`);
     const read = ['kubectl', 'exec', 'restricted', '--', 'cat', '/src/first', '/src/second'];
     expect(await expectSuccess(read)).toBe('one\ntwo');
-    expect(await readLabel()).toBe(host === PODMAN ? 'container_file_t' : '');
+    const label = await run(`! selinuxenabled || stat -c %C ${SOURCE}/first | cut -d: -f3`);
+    expect(label).toBe(host === PODMAN ? 'user_home_t' : '');
     await run(`rm ${SOURCE}/second`);
   });
 
@@ -72,7 +72,6 @@ describe.each([DOCKER, PODMAN])('a kind cluster on $name', (host) => {
   test('destroy leaves nothing', async () => {
     await kubeusher('destroy', '--yes');
     expect(compareStates(initialState, await readState())).toEqual({ gone: [], left: [] });
-    expect(await readLabel()).toBe(host === PODMAN ? 'user_home_t' : '');
     expect(await expectSuccess(['kubectl', 'config', 'get-contexts', '--output', 'name'])).toBe('');
   });
 

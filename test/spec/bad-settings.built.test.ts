@@ -44,8 +44,9 @@ test.each([
   ['k3s', 'charts:\n  - name: a\n    chart: oci://example.com/a\n    version: "1.2"', 'a full version'],
   ['k3s', 'charts:\n  - name: a\n    chart: https://example.com/charts', 'under repository'],
   ['k3s', 'mounts: [{ name: src, path: src }]', 'only for kind'],
+  ['kind', 'mounts: [{ name: src, path: kubeusher.yaml }]', 'is not a folder'],
 ])('%s with %j gets one message with its line, and nothing is written', async (distro, lines, words) => {
-  const text = `distro: ${distro}\n${NODE}${lines.trimEnd()}\n`;
+  const text = `distro: ${distro}\n${distro === 'kind' ? '' : NODE}${lines.trimEnd()}\n`;
   const folder = makeTempDir({ 'kubeusher.yaml': text, 'facts/a.json': formatFactsFile(buildHostFacts('debian-12')) });
   const before = readAllFiles(folder);
   const { exitCode, json } = await kubeusher(folder, ['generate', '--json']);

@@ -2,21 +2,13 @@ import type { ClusterAccess } from '../../addons/addon.ts';
 import { addManifestStep } from '../../addons/install/kubectl.ts';
 import { addStep, append, type Change, yamlFile } from '../../manifests/draft/change.ts';
 import type { Cluster, Mount } from '../../model/cluster.ts';
-import { findEngine } from '../../model/facts.ts';
 import { run, type Step, succeeds } from '../../model/step.ts';
 import { toExplicitPath } from '../../util/explicit-path.ts';
 import { KIND_FILE } from './config.ts';
 
 const FILE = 'manifests/30-mounts.yaml';
-const HAS_LABEL = 'stat -L -c %C "$0" | grep -q :container_file_t:';
 
 const getNodePath = ({ name }: Mount): string => `/mnt/kubeusher/${name}`;
-
-/** Only an engine that uses SELinux keeps its containers from files with other labels. */
-export function needsMountLabels({ nodes: [{ facts }] }: Cluster): boolean {
-  const engine = findEngine(facts);
-  return engine?.selinux === true && engine.separateKernel !== true && facts?.os.family !== 'macos';
-}
 
 /** A claim is allowed at every Pod Security level, and a hostPath volume in the pod itself is not. */
 function buildVolumeObjects(mount: Mount): object[] {
@@ -56,25 +48,9 @@ function buildFolderStep(mount: Mount): Step {
 }
 
 /**
- * kind's own `selinuxRelabel` would give the files to one node alone, and leave them so. The shared label serves every
- * node, and `destroy` restores the policy's own.
+ * Mounts each folder into every node, and offers it to pods as a claim. The folder keeps its SELinux label. kind's nodes
+ * are privileged, so SELinux confines neither them nor their pods, and a new label would lock other programs out.
  */
-function buildLabelStep(mount: Mount): Step {
-  const path = `${toExplicitPath(mount.path).replace(/\/$/, '')}/`;
-  const undo = {
-    command: { argv: ['sh', '-c', 'PATH=$PATH:/usr/sbin:/sbin; [ ! -d "$0" ] || restorecon -RF "$0"', path] },
-  };
-  return {
-    id: `mount-label ${mount.name}`,
-    title: `Label ${toExplicitPath(mount.path)} for containers`,
-    phase: 'host',
-    node: null,
-    conditions: [succeeds(['sh', '-c', HAS_LABEL, path])],
-    actions: [{ ...run('chcon', '-R', '-t', 'container_file_t', path), undo }],
-  };
-}
-
-/** Mounts each folder into every node, and offers it to pods as a claim. */
 export function buildMountChanges(cluster: Cluster, access: ClusterAccess): Change[] {
   const { mounts, nodes } = cluster;
   if (mounts.length === 0) return [];
@@ -87,7 +63,6 @@ export function buildMountChanges(cluster: Cluster, access: ClusterAccess): Chan
         ),
       ),
       addStep(buildFolderStep(mount)),
-      ...(needsMountLabels(cluster) ? [addStep(buildLabelStep(mount))] : []),
     ]),
     yamlFile(
       FILE,

@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
-import type { Mount } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { type ChartValues, isMap, isRemoteChart, type Spec } from '../../model/spec.ts';
@@ -14,7 +12,6 @@ import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 const MAX_CHART_FILES = 10_000;
 /** kubeusher and git change these without changing the chart, which may be the folder itself. */
 const NOT_IN_CHARTS = ['.git', LOCAL_DIR.replace(/\/.*/, '')];
-const SYSTEM_FOLDER = /^\/((var\/)?home(\/[^/]+)?|[^/]*|(etc|usr|boot|dev|proc|sys|run|var\/(lib|log))(\/.*)?)$/;
 
 function statIfPresent(path: string): Stats | undefined {
   try {
@@ -67,13 +64,6 @@ function readValues(file: string): object | null {
   throw new InputError('invalid-yaml', 'This is not a values file.', 'Write keys with values.', { file, line: 1 });
 }
 
-function classifyFolder(path: string): Mount['state'] {
-  const stats = statIfPresent(path);
-  if (!stats?.isDirectory()) return stats === undefined ? 'missing' : 'file';
-  const real = realpathSync(path);
-  return SYSTEM_FOLDER.test(real) || `${homedir()}/`.startsWith(`${real}/`) ? 'shared' : 'folder';
-}
-
 export function listValuesFiles({ addons = {}, charts = [] }: Spec): string[] {
   return [...Object.values(addons), ...charts].flatMap(({ values }) => (typeof values === 'string' ? values : []));
 }
@@ -85,7 +75,10 @@ export function readUserFiles(folder: string, spec: Spec): UserFiles {
   return {
     chartDigests: readEach(spec.charts?.flatMap((chart) => (isRemoteChart(chart) ? [] : chart.chart)) ?? [], hashChart),
     values: readEach(listValuesFiles(spec), readValues),
-    folders: readEach(spec.mounts?.map(({ path }) => path) ?? [], classifyFolder),
+    mountIsFile: readEach(
+      spec.mounts?.map(({ path }) => path) ?? [],
+      (path) => statIfPresent(path)?.isDirectory() === false,
+    ),
   };
 }
 

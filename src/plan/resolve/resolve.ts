@@ -74,7 +74,7 @@ function resolveForRelease(
     api: { endpoint: spec.api?.endpoint ?? spec.api?.vip, vip: spec.api?.vip, sans: spec.api?.sans ?? [] },
     mounts: (spec.mounts ?? []).map((mount) => ({
       ...mount,
-      state: input.userFiles?.folders.get(mount.path) ?? 'folder',
+      isFile: input.userFiles?.mountIsFile.get(mount.path) ?? false,
     })),
     firewall: { allow: spec.firewall?.allow ?? [] },
     nodes,
