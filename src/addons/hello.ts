@@ -75,7 +75,9 @@ function buildPageTest({ ingressPorts }: Cluster, { access, containers }: Instal
       conditions: [],
       inputs: [FILE],
       actions: [],
-      result: [succeeds(['sh', '-c', FETCH, url], { prints: MARKER })],
+      result: [
+        succeeds(['sh', '-c', FETCH, url], { prints: MARKER, otherwise: `${url} answers, but not with the page.` }),
+      ],
       waitsForResult: true,
       manualCommands: [formatShellLine(['curl', url])],
       evidence: listNamespaceEvidence(access.kubectl, NAME),

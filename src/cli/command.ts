@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Report, Terminal } from '../ui/terminal.ts';
-import type { MenuEntry } from '../ui/wizard/menu-entry.ts';
+import type { Commands, MenuEntry } from '../ui/wizard/menu-entry.ts';
 
 /** An example's purpose and its command-line arguments. */
 export type Example = readonly [purpose: string, args: string];
@@ -11,8 +11,7 @@ export interface Invocation<Flags> {
   flags: Flags;
   terminal: Terminal;
   program: Command;
-  /** The entries that all commands contribute to the wizard's last menu. */
-  menuEntries: readonly MenuEntry[];
+  commands: Commands;
 }
 
 export interface CommandDefinition<Flags = object> {
@@ -24,6 +23,6 @@ export interface CommandDefinition<Flags = object> {
   define(command: Command): Command;
   /** Loads the operation and its report with `import()`, so that no command spends time loading another's code. */
   run(invocation: Invocation<Flags>): Promise<Report>;
-  /** The command's entries in the wizard's last menu. Each runs it on the generated folder, with these flags. */
-  menu?: readonly (Omit<MenuEntry, 'run'> & { flags: object })[];
+  /** The command's entries in the wizard's menu for a generated folder. */
+  menu?: readonly MenuEntry[];
 }

@@ -1,5 +1,7 @@
 import { CommanderError } from 'commander';
 import { hideOutputSecrets } from '../engine/log.ts';
+import { escapeLeadingDash, formatOwnCommand } from '../engine/own-command.ts';
+import { FORMAT_NAMES, peekAtFile, recogniseConfig } from '../importers/recognise-config.ts';
 import { getErrorMessage, InputError, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { describeFileError } from '../spec/text-file.ts';
@@ -20,17 +22,25 @@ function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Repo
   return { exitCode, data: { findings }, lines: [], problems: findings };
 }
 
+/** The first key that a spec lacks says little to someone who has passed another tool's config to `-f`. */
+function describeInputError({ id, message, fix, place }: InputError): Omit<Finding, 'severity'> {
+  const { file = '' } = place;
+  const format = id === 'invalid-spec' ? recogniseConfig(file, peekAtFile(file) ?? '') : undefined;
+  if (format === undefined) return { id, message, fix, ...place };
+  const command = formatOwnCommand('import', escapeLeadingDash(file));
+  return {
+    id,
+    message: `This is ${FORMAT_NAMES[format]}, and not a spec.`,
+    fix: `To turn it into a spec, run:\n$ ${command}`,
+    file,
+  };
+}
+
 /** Turns whatever a command has thrown into one message, without a stack trace. */
 export function reportFailure(error: unknown): Report {
-  if (error instanceof InputError)
-    return buildReport(EXIT_CODES.usage, { id: error.id, message: error.message, fix: error.fix, ...error.place });
-  if (error instanceof InterruptedError) {
-    return buildReport(EXIT_CODES.interrupted, {
-      id: 'interrupted',
-      message: error.message,
-      fix: 'Run the command again to continue. Finished steps are kept.',
-    });
-  }
+  if (error instanceof InputError) return buildReport(EXIT_CODES.usage, describeInputError(error));
+  if (error instanceof InterruptedError)
+    return buildReport(EXIT_CODES.interrupted, { id: 'interrupted', message: error.message, fix: error.fix });
   if (error instanceof CommanderError) {
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()).replace('\n', ' ');
     return buildReport(EXIT_CODES.usage, { id: 'usage', message, fix: 'See kubeusher --help.' });

@@ -20,16 +20,7 @@ export function formatExamples(name: string): string[] {
   return examples.flatMap(([purpose, args]) => [`# ${purpose}`, `kubeusher ${args}`.trimEnd()]);
 }
 
-export function listMenuEntries(program: Command): MenuEntry[] {
-  return COMMANDS.flatMap(({ menu = [], run }) =>
-    menu.map(
-      ({ flags, ...choice }): MenuEntry => ({
-        ...choice,
-        run: (file, terminal) => run({ args: [], flags: { ...flags, file }, terminal, program, menuEntries: [] }),
-      }),
-    ),
-  );
-}
+export const listMenuEntries = (): MenuEntry[] => COMMANDS.flatMap(({ menu = [] }) => menu);
 
 /** Defines the command line. The command that runs passes its report to `onReport`. */
 export function defineProgram(terminal: Terminal, onReport: (report: Report) => void): Command {
@@ -39,11 +30,11 @@ export function defineProgram(terminal: Terminal, onReport: (report: Report) => 
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .addHelpText('afterAll', ({ command }) => ['\nExamples:', ...formatExamples(command.name())].join('\n  '));
-  const menuEntries = listMenuEntries(program);
+  const commands = { menuEntries: listMenuEntries(), run: runProgram };
   for (const { name, description, define, run } of COMMANDS) {
     const command = define(program.command(name, { isDefault: name === 'init' }).description(description));
     command.action(async () =>
-      onReport(await run({ args: command.args, flags: command.opts(), terminal, program, menuEntries })),
+      onReport(await run({ args: command.args, flags: command.opts(), terminal, program, commands })),
     );
   }
   return program;

@@ -77,6 +77,10 @@ export function formatSubject(
   return [kind, kind !== 'Node' && namespace, name].filter(Boolean).join('/');
 }
 
+export function isSystemPod({ kind, metadata }: ClusterObject): boolean {
+  return kind === 'Pod' && /kube-|calico|tigera|cilium/.test(metadata?.namespace ?? '');
+}
+
 export function listContainerStatuses({ status }: ClusterObject): ContainerStatus[] {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }

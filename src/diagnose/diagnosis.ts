@@ -120,7 +120,12 @@ function buildFinding({ best, from, rank, count, cause }: Problem, origin: Origi
   const captured = Object.entries(denial?.captured ?? match.groups).filter(
     ([, value = '']) => PLAIN_WORD.test(value) && !value.includes('..') && redacted.includes(value),
   );
-  const context = { ...origin, family: from.family ?? origin.family, captured: Object.fromEntries(captured) };
+  const context: FixContext = {
+    ...origin,
+    family: from.family ?? origin.family,
+    explainCommand: origin.explainCommand && `${origin.explainCommand} ${id}`,
+    captured: Object.fromEntries(captured),
+  };
   const remarks = [
     rule.rank === 'unrelated' && 'This denial is probably unrelated to the cluster.',
     from.isWell && 'This may be resolved: the component that logged it is healthy now.',

@@ -1,7 +1,13 @@
 import type { RunResult } from '../host/host.ts';
 import { isMap } from '../model/spec.ts';
 import type { BundleSection } from './bundle.ts';
-import { type ClusterEvent, type ClusterObject, formatSubject, listContainerStatuses } from './cluster-objects.ts';
+import {
+  type ClusterEvent,
+  type ClusterObject,
+  formatSubject,
+  isSystemPod,
+  listContainerStatuses,
+} from './cluster-objects.ts';
 import { describeClusterState } from './cluster-state.ts';
 
 /** Runs kubectl against the cluster. */
@@ -45,10 +51,8 @@ async function listObjects<T>(
 }
 
 async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Promise<BundleSection[]> {
-  const rankSystemPod = ({ metadata }: ClusterObject): number =>
-    Number(/kube-|calico|tigera|cilium/.test(metadata?.namespace ?? ''));
   const logs = pods
-    .toSorted((a, b) => rankSystemPod(b) - rankSystemPod(a))
+    .toSorted((a, b) => Number(isSystemPod(b)) - Number(isSystemPod(a)))
     .flatMap((pod) =>
       listContainerStatuses(pod)
         .filter(({ ready, state, restartCount }) => !ready && (state?.waiting === undefined || restartCount))
@@ -82,13 +86,19 @@ async function readPodLogs(kubectl: Kubectl, pods: readonly ClusterObject[]): Pr
     : sections;
 }
 
-/** Runs only `kubectl get` and `kubectl logs`. It never reads a Secret or a ConfigMap, and keeps no pod spec. */
-export async function gatherFromApi(kubectl: Kubectl): Promise<GatheredFromApi> {
+/**
+ * Runs only `kubectl get` and `kubectl logs`. It never reads a Secret or a ConfigMap, and keeps no pod spec. `select`
+ * limits the objects that are examined.
+ */
+export async function gatherFromApi(
+  kubectl: Kubectl,
+  select = (objects: ClusterObject[]): ClusterObject[] => objects,
+): Promise<GatheredFromApi> {
   const [events, ...lists] = await Promise.all([
     listObjects<ClusterEvent>(kubectl, 'events', '--field-selector=type=Warning'),
     ...KINDS.map((kind) => listObjects<ClusterObject>(kubectl, kind)),
   ]);
-  const objects = lists.flatMap(({ items = [] }) => items);
+  const objects = select(lists.flatMap(({ items = [] }) => items));
   const { sections, unhealthyPods, healthyNodes } = describeClusterState(objects, events.items ?? [], Date.now());
   return {
     sections: [

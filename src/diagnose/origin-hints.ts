@@ -1,6 +1,6 @@
-import type { KindCluster } from '../distros/kind/names.ts';
 import type { OsFamily } from '../model/facts.ts';
 import type { DistroId } from '../model/spec.ts';
+import type { FixContext } from '../pitfalls/pitfall.ts';
 
 /** What a log line reveals about its origin. `foreign` is a distribution that kubeusher has no fixes for. */
 export type OriginHint = { distro: DistroId | 'foreign' } | { family: OsFamily };
@@ -26,12 +26,8 @@ export const ORIGIN_HINTS: readonly (readonly [RegExp, OriginHint])[] = [
   [buildOsPattern('Flatcar'), { family: 'flatcar' }],
 ];
 
-/** The distribution and the OS family that a log comes from. */
-export interface Origin {
-  distro: DistroId | null;
-  family: OsFamily | null;
-  kindCluster?: KindCluster;
-}
+/** The distribution and the machine that a log comes from. */
+export type Origin = Omit<FixContext, 'captured'>;
 
 /** A value is `null` if no hint gives it, or if the hints contradict each other. */
 export function guessOrigin(hints: Iterable<OriginHint>): Origin {

@@ -6,6 +6,16 @@ const buildDescribeFix =
   ({ captured: { kind = 'KIND', namespace, name = 'NAME' } }: FixContext): string =>
     `${intro}\n$ kubectl describe ${kind.toLowerCase()} ${name}${namespace === undefined ? '' : ` -n ${namespace}`}`;
 
+/** Turns the line that shows a symptom into a sentence. */
+export function describeSymptom(line: string): string {
+  const sentence = line
+    .replace(/^Node\/(\S+) Ready=\w+ ?/, 'The node $1 is not Ready: ')
+    .replace(/^Node\/(\S+) (\w+)=True ?/, 'The node $1 reports $2: ')
+    .replace(/^Pod\//, 'The pod ')
+    .replace(/^(\w+)\//, 'The $1 ');
+  return `${sentence.replace(/[.:\s]+$/, '')}.`;
+}
+
 /**
  * What an unhealthy cluster shows, whatever the cause. The patterns match lines that doctor itself writes, mostly in
  * `cluster-state.ts`.

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Host } from '../host/host.ts';
 import type { Cluster } from '../model/cluster.ts';
+import type { Finding } from '../model/finding.ts';
 import type { PlannedFile } from '../model/plan.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import type { ConnectedNode } from './connected-node.ts';
@@ -38,10 +39,19 @@ export interface RunContext extends ClusterContext {
   pollMs: number;
 }
 
+/** What a step tells the user while it runs. */
+export type StepNews =
+  | { type: 'step-output'; line: string }
+  /** The status says what the step is waiting for. It replaces the status before it. */
+  | { type: 'step-waiting'; status: string }
+  /** The diagnosis of a wait that does not advance. It replaces the one before it, and may be empty. */
+  | { type: 'step-stalled'; findings: readonly Finding[] };
+
 /** The context of one running step. Its signal is also aborted when the step times out. */
 export interface StepContext extends RunContext {
-  /** Shows a line as the step's progress. */
+  /** Shows a line as the step's output. */
   report(line: string): void;
+  emit(news: StepNews): void;
   /** The lines that the step's commands have printed. */
   output: string[];
   startedAt: number;

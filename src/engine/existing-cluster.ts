@@ -13,7 +13,8 @@ export interface ExistingCluster {
   nodes: ApiObject[];
   /** The address of the Service `kubernetes`, which lies in the service range. */
   serviceAddress?: string;
-  /** The host in the kubeconfig's URL. */
+  /** The kubeconfig's URL without any credentials, and the host in it. */
+  server?: string;
   apiHost?: string;
   /** The context's namespace, which is used for objects that name none. */
   namespace: string;
@@ -76,6 +77,7 @@ export async function queryExistingCluster(
     id: kubeSystem?.metadata?.uid,
     nodes,
     serviceAddress: service.stdout.trim(),
+    server: URL.canParse(server.stdout) ? new URL(server.stdout).origin : undefined,
     apiHost: URL.canParse(server.stdout) ? new URL(server.stdout).hostname.replace(/^\[|]$/g, '') : undefined,
     namespace: contextNamespace.stdout.trim() || 'default',
   };

@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { getErrorMessage, InterruptedError } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Action, Step } from '../model/step.ts';
-import { execute, findFailureCause, recordOutput } from './commands.ts';
-import { type RunContext, type StepContext, toNodeContext } from './context.ts';
+import { execute, findFailureCause } from './commands.ts';
+import { type RunContext, type StepContext, type StepNews, toNodeContext } from './context.ts';
 import { HostLostError, StepError } from './errors.ts';
 import { hideOutputSecrets } from './log.ts';
 import { clearCachedReads } from './read-ahead.ts';
@@ -12,11 +11,12 @@ import { getStepKey } from './state/step-state.ts';
 import { performAction } from './steps/actions.ts';
 import { invalidateConnectivityTest, recordDone } from './steps/bookkeeping.ts';
 import { checkConditions } from './steps/conditions.ts';
-import { buildFailureFindings, gatherEvidence } from './steps/failure.ts';
+import { buildFailureFindings, gatherEvidence, type StepFailure } from './steps/failure.ts';
 import { recordUndo } from './steps/host-changes.ts';
-import type { ConditionResult } from './steps/readiness.ts';
 import { AWAITS_REBOOT_PREFIX, readBootId } from './steps/reboot.ts';
 import { computeStepDigest, hasChangedInputs } from './steps/step-digest.ts';
+import { verifyResult, type WaitProgress } from './steps/wait.ts';
+import { diagnoseWait, isOnlySlow } from './steps/wait-diagnosis.ts';
 
 export interface StepOutcome {
   /** `awaits-reboot` means that the step's actions are done, and that the step runs again after the reboot. */
@@ -30,9 +30,8 @@ const BEGUN = 'begun';
 const CLEAN_UP_LIMIT_MS = 60_000;
 const INTERRUPTED_CLEAN_UP_LIMIT_MS = 3000;
 
-interface Progress {
+interface Progress extends WaitProgress {
   hasActed: boolean;
-  lastResult?: ConditionResult;
   /** The warnings of the step's actions, which are shown when the run is over. */
   warnings: Finding[];
 }
@@ -49,24 +48,6 @@ async function checkSkippable(context: StepContext, step: Step): Promise<Finding
   const message = `${step.inputs.join(' or ')} has changed, but the change cannot be applied to the running cluster.`;
   if (step.ifInputsChanged.severity === 'error') throw new StepError(message);
   return [{ id: 'change-not-applied', message, ...step.ifInputsChanged, ...(step.node && { host: step.node }) }];
-}
-
-async function verifyResult(
-  context: StepContext,
-  step: Pick<Step, 'conditions' | 'result' | 'waitsForResult'>,
-  progress: Progress,
-): Promise<ConditionResult> {
-  for (;;) {
-    const result = await checkConditions(context, step.result ?? step.conditions);
-    context.signal.throwIfAborted();
-    if (result.status !== '' && result.status !== progress.lastResult?.status)
-      context.report(recordOutput(context, result.status));
-    // The last line of a wait stays on the screen, so it must not show a problem that has been resolved.
-    else if (result.isMet && result.status === '' && progress.lastResult?.status) context.report('ready');
-    progress.lastResult = result;
-    if (result.isMet || !step.waitsForResult) return result;
-    await sleep(context.pollMs, undefined, { signal: context.signal });
-  }
 }
 
 /** Runs before the step is recorded as done, so that if the run is interrupted here, the next one cleans up. */
@@ -155,33 +136,27 @@ async function explainFailure(
     ? `it timed out after ${runContext.stepLimitMs / 1000} s${lastLine ? `, at: ${lastLine}` : '.'}`
     : hideOutputSecrets(getErrorMessage(error));
   context.log.write(`Failed: ${cause}`);
-  const buildFailure = (lines: readonly string[], ...advice: (string | undefined | false)[]): StepOutcome => ({
+  const buildFailure = (details: Omit<StepFailure, 'step' | 'cause'>): StepOutcome => ({
     state: 'failed',
-    findings: buildFailureFindings(
-      runContext,
-      step,
-      cause,
-      lines,
-      advice.filter((line) => typeof line === 'string'),
-    ),
+    findings: buildFailureFindings(runContext, { step, cause, ...details }),
   });
-  if (error instanceof HostLostError) return buildFailure([], 'Check that the host is up.');
-  if (!hasActed) return buildFailure([], !hasTimedOut && step.ifInputsChanged?.fix);
+  if (error instanceof HostLostError) return buildFailure({ advice: ['Check that the host is up.'] });
+  const untimed = { ...context, signal: runContext.signal };
+  const diagnosis = hasTimedOut ? await diagnoseWait(untimed, lastResult) : undefined;
+  if (!hasActed) return buildFailure({ diagnosis, advice: [!hasTimedOut && step.ifInputsChanged?.fix] });
   // Only the last status of a wait matters, because the earlier ones are out of date.
   if (lastResult !== undefined && step.waitsForResult) context.output = [lastResult.status];
-  await gatherEvidence({ ...context, signal: runContext.signal }, step, lastResult?.unreadyNames ?? []);
-  return buildFailure(
-    context.output,
-    step.advice,
-    hasTimedOut && 'If the step only needs more time, raise timeouts.step in kubeusher.yaml.',
-  );
+  const { output } = context;
+  await gatherEvidence({ ...untimed, output }, step, lastResult?.unready?.map(({ name }) => name) ?? []);
+  const mayNeedTime = hasTimedOut && isOnlySlow(diagnosis?.findings ?? []);
+  return buildFailure({ diagnosis, lines: output, advice: [step.advice], mayNeedTime });
 }
 
 /** Runs one step, and verifies that it has reached its desired state. Throws only `InterruptedError`. */
 export async function runStep(
   runContext: RunContext,
   step: Step,
-  report: (line: string) => void,
+  emit: (news: StepNews) => void,
 ): Promise<StepOutcome> {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), runContext.stepLimitMs);
@@ -193,7 +168,8 @@ export async function runStep(
     ...toNodeContext(runContext, step.node),
     signal: AbortSignal.any([runContext.signal, timeout.signal]),
     log,
-    report,
+    report: (line) => emit({ type: 'step-output', line }),
+    emit,
     output: [],
     startedAt: Date.now(),
   };

@@ -1,26 +1,36 @@
 import { resolve } from 'node:path';
 import type { Finding } from '../model/finding.ts';
 import type { Stage, Step } from '../model/step.ts';
+import { groupStepsAcrossNodes } from '../plan/stages/merge-steps.ts';
 import type { RebootGuard } from '../plan/stages/reboots.ts';
 import { makeRebootStep } from '../plan/stages/reboots.ts';
 import { dropEmptyStages, toParallelStage } from '../plan/stages/stages.ts';
 import { joinWords } from '../util/text.ts';
-import type { RunContext } from './context.ts';
+import type { RunContext, StepNews } from './context.ts';
 import { formatOwnCommand, formatSpecFlag } from './own-command.ts';
 import { runStep, type StepOutcome } from './run-step.ts';
+import { getStepKey } from './state/step-state.ts';
+
+/** A step's number in the list that the user agreed to. */
+export interface StepPosition {
+  number: number;
+  total: number;
+}
 
 export type SchedulerEvent =
   /** Sent before the user is asked whether to run the step. */
   | { type: 'step-proposed'; step: Step }
   | { type: 'stage-started'; stage: Stage }
-  | { type: 'step-started'; step: Step }
-  | { type: 'step-output'; step: Step; line: string }
+  | { type: 'step-started'; step: Step; position: StepPosition; limitMs: number }
+  | (StepNews & { step: Step })
   | { type: 'step-ended'; step: Step; state: StepOutcome['state'] }
   /** Also sent after an interruption, when a step that has started may never have ended. */
   | { type: 'stage-ended' };
 
 export interface SchedulerOptions {
-  /** The scheduler waits for the result of `stage-ended`, so that a live view is closed before the next question. */
+  /** The steps that the user was shown. Any other step, such as a reboot, takes the number of the step before it. */
+  planned: readonly Step[];
+  /** The scheduler waits for the result of `stage-started`, which opens a live view. */
   emit(event: SchedulerEvent): void | Promise<void>;
   confirm(question: string): Promise<boolean>;
   /** Asks before each step, and so runs none in parallel. */
@@ -39,7 +49,19 @@ export class Scheduler {
   readonly outcomes = new Map<Step, StepOutcome>();
   private readonly rebootFindings: Finding[] = [];
 
-  constructor(private readonly options: SchedulerOptions) {}
+  private readonly numbers: ReadonlyMap<Step | string, number>;
+  private position: StepPosition;
+
+  constructor(private readonly options: SchedulerOptions) {
+    const groups = groupStepsAcrossNodes(options.planned);
+    const numbered = groups.flatMap((group, index) => group.map((step) => [step, index + 1] as const));
+    // The steps that use the API are built again just before they run, so those are found by their keys.
+    this.numbers = new Map<Step | string, number>([
+      ...numbered,
+      ...numbered.map(([step, number]) => [getStepKey(step), number] as const),
+    ]);
+    this.position = { number: 1, total: Math.max(1, groups.length) };
+  }
 
   get findings(): Finding[] {
     return [...[...this.outcomes.values()].flatMap(({ findings }) => findings), ...this.rebootFindings];
@@ -73,9 +95,9 @@ export class Scheduler {
 
   /** Waits for every lane, even after one has thrown, so that no step outlives the locks. */
   private async runStage(context: RunContext, stage: Stage): Promise<boolean> {
-    this.options.emit({ type: 'stage-started', stage });
+    await this.options.emit({ type: 'stage-started', stage });
     const lanes = await Promise.allSettled(stage.map((lane) => this.runLane(context, lane)));
-    await this.options.emit({ type: 'stage-ended' });
+    this.options.emit({ type: 'stage-ended' });
     for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
     return stage.flat().every((step) => this.outcomes.get(step)?.state !== 'failed');
   }
@@ -83,8 +105,10 @@ export class Scheduler {
   private async runLane(context: RunContext, lane: readonly Step[]): Promise<void> {
     const { emit } = this.options;
     for (const step of lane) {
-      emit({ type: 'step-started', step });
-      const outcome = await runStep(context, step, (line) => emit({ type: 'step-output', step, line }));
+      const number = this.numbers.get(step) ?? this.numbers.get(getStepKey(step)) ?? this.position.number;
+      this.position = { ...this.position, number };
+      emit({ type: 'step-started', step, position: this.position, limitMs: context.stepLimitMs });
+      const outcome = await runStep(context, step, (news) => void emit({ ...news, step }));
       this.outcomes.set(step, outcome);
       emit({ type: 'step-ended', step, state: outcome.state });
       if (outcome.state === 'failed') return;

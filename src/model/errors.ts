@@ -18,7 +18,7 @@ export class InputError extends Error {
 
 /** The user pressed Ctrl-C, or the process received a termination signal. */
 export class InterruptedError extends Error {
-  constructor() {
+  constructor(readonly fix = 'Run the command again to continue.') {
     super('Interrupted.');
   }
 }

@@ -150,8 +150,11 @@ export interface WorkloadsReady {
 }
 
 export type Condition =
-  /** The command exits 0 and, if `prints` is set, outputs that word. `node` overrides the step's node. */
-  | { kind: 'succeeds'; command: Command; prints?: string; node?: string; input?: string }
+  /**
+   * The command exits 0 and, if `prints` is set, outputs that word. `otherwise` says what it means if the word is
+   * missing. `node` overrides the step's node.
+   */
+  | { kind: 'succeeds'; command: Command; prints?: string; otherwise?: string; node?: string; input?: string }
   /** The command exits 0 and prints nothing. */
   | { kind: 'silent'; command: Command }
   | ({ kind: 'installed' } & Placement)
@@ -310,9 +313,12 @@ export function runAsRoot(...argv: string[]): Action {
   return { kind: 'run', command: asRoot(...argv) };
 }
 
-export function succeeds(argv: readonly string[], options: { prints?: string; root?: boolean } = {}): Condition {
-  const { prints, root } = options;
-  return { kind: 'succeeds', command: { argv, ...(root && { root }) }, ...(prints !== undefined && { prints }) };
+export function succeeds(
+  argv: readonly string[],
+  options: { prints?: string; otherwise?: string; root?: boolean } = {},
+): Condition {
+  const { root, ...expectation } = options;
+  return { kind: 'succeeds', command: { argv, ...(root && { root }) }, ...expectation };
 }
 
 /** Builds the conditions and actions of a step that installs files of the generated folder on a host. */

@@ -1,5 +1,6 @@
 import type { RemovalPlan } from '../engine/inventory/removal-plan.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
+import type { Step } from '../model/step.ts';
 import type { Workstation } from './workstation.ts';
 
 /** Asks the user. Each method throws `InterruptedError` on Ctrl-C. */
@@ -28,6 +29,9 @@ export type CommonEvent =
 /** The events of an operation that runs steps. */
 export type RunEvent =
   | SchedulerEvent
+  | { type: 'run-started'; steps: readonly Step[] }
+  /** Also sent after a failure or an interruption. */
+  | { type: 'run-ended' }
   | { type: 'objects-unclaimed'; names: readonly string[] }
   | { type: 'prune-planned'; plan: RemovalPlan };
 

@@ -5,7 +5,7 @@ import { loadRecordedFolder, planFromRecords } from './phases/from-records.ts';
 import { inspectCluster } from './phases/inspect.ts';
 import { runUnderLock } from './phases/lock.ts';
 import type { StepsResult } from './phases/schedule.ts';
-import { createScheduler } from './phases/schedule.ts';
+import { runWithScheduler } from './phases/schedule.ts';
 import { withSession } from './phases/session.ts';
 import type { Destruction } from './providers/provider.ts';
 
@@ -47,12 +47,13 @@ export function destroy(options: DestroyOptions, context: OperationContext<Destr
     const obstacles = (await destruction.prepare?.()) ?? [];
     if (obstacles.length > 0) return { ...result, end: 'refused', findings: obstacles };
 
-    const scheduler = createScheduler(session);
-    const { findings, log } = await runUnderLock(state, 'destroy', session, async (runContext) => {
-      const executed = await destruction.execute(runContext, scheduler);
-      result.steps = executed.steps;
-      return executed.findings;
+    return runWithScheduler(session, { command: 'destroy', folder, planned: destruction.steps }, async (scheduler) => {
+      const { findings, log } = await runUnderLock(state, 'destroy', session, async (runContext) => {
+        const executed = await destruction.execute(runContext, scheduler);
+        result.steps = executed.steps;
+        return executed.findings;
+      });
+      return { ...result, end: 'executed', findings, outcomes: scheduler.outcomes, log };
     });
-    return { ...result, end: 'executed', findings, outcomes: scheduler.outcomes, log };
   });
 }

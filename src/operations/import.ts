@@ -128,13 +128,25 @@ function writeImportedFiles({ folder, files }: ImportedConfig, text: string): vo
   writeFolder(folder, [...listEditorSchemaChanges(folder), ...missing.filter(({ isSecret }) => !isSecret).reverse()]);
 }
 
-/** Converts another tool's config into a spec, and writes the spec into a folder. */
-export function importSpec(file: string, options: ImportOptions): ImportResult {
+/** Converts another tool's config into a spec, and writes nothing. */
+export function planImport(file: string, options: ImportOptions): { imported: ImportedConfig; result: ImportResult } {
   const distro = parseFlag('--distro', options.distro, parseDistro);
   const output = parseFlag('--output', options.output, parseSingleLine) && options.output;
   const imported = importFile(file, output, distro);
   const { spec, findings } = planImported(imported, file);
-  writeImportedFiles(imported, formatSpec(spec));
   const { folder } = imported;
-  return { findings: sortBySeverity([...imported.findings, ...findings]), folder, file: join(folder, SPEC_FILE), spec };
+  const result = {
+    findings: sortBySeverity([...imported.findings, ...findings]),
+    folder,
+    file: join(folder, SPEC_FILE),
+    spec,
+  };
+  return { imported, result };
+}
+
+/** Converts another tool's config into a spec, and writes the spec into a folder. */
+export function importSpec(file: string, options: ImportOptions): ImportResult {
+  const { imported, result } = planImport(file, options);
+  writeImportedFiles(imported, formatSpec(result.spec));
+  return result;
 }

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter } from 'node:path';
 import { type ApiProbe, probeByTls } from '../engine/kubeconfig/api-endpoint.ts';
+import { listNamedKubeconfigs, listUserKubeconfigs } from '../engine/kubeconfig/contexts.ts';
 import { suggestNoProxy } from '../engine/tools/workstation-proxy.ts';
 import { detect } from '../host/facts/detect.ts';
 import type { Host } from '../host/host.ts';
@@ -51,11 +51,7 @@ async function becomeRoot(host: Host, canAsk: boolean, signal: AbortSignal): Pro
 }
 
 export function createWorkstation(fleet = new Fleet()): Workstation {
-  // The paths are made absolute, because the steps run in the generated folder.
-  const listed = (process.env.KUBECONFIG ?? '')
-    .split(delimiter)
-    .filter(Boolean)
-    .map((path) => resolve(path));
+  const listed = listNamedKubeconfigs();
   const env: NodeJS.ProcessEnv = { ...process.env, ...(listed.length > 0 && { KUBECONFIG: listed.join(delimiter) }) };
   const host = createLocalHost({ env });
   return {
@@ -73,7 +69,7 @@ export function createWorkstation(fleet = new Fleet()): Workstation {
     useTools: ({ folders, variables }) =>
       void Object.assign(env, variables, { PATH: [...folders, buildSearchPath(process.env)].join(delimiter) }),
     close: () => fleet.close(),
-    kubeconfigs: listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')],
+    kubeconfigs: listUserKubeconfigs(),
     becomeRoot: (canAsk, signal) => becomeRoot(host, canAsk, signal),
     pollMs: 2000,
   };

@@ -4,7 +4,7 @@ import type { Change } from '../manifests/draft/change.ts';
 import type { PlanDraft } from '../manifests/draft/draft.ts';
 import type { Cluster, Node } from '../model/cluster.ts';
 import type { OsFamily } from '../model/facts.ts';
-import type { DistroId, KeyPath, Spec } from '../model/spec.ts';
+import type { DistroId, KeyPath, Role, Spec } from '../model/spec.ts';
 
 export type PredictionKind =
   /** The plan prevents the problem. */
@@ -70,6 +70,13 @@ export interface FixContext {
   family: OsFamily | null;
   /** This is known only for a kind cluster that the folder installed, and never from a log. */
   kindCluster?: KindCluster;
+  /** The role of the node on which a step failed. */
+  role?: Role;
+  /**
+   * Set where the fix must fit one screen. Instead of listing the advice for every distribution or OS, the fix then
+   * points to this command.
+   */
+  explainCommand?: string;
   /** The pattern's named groups. They hold only plain words, which are safe in a command without quoting. */
   captured: Readonly<Record<string, string | undefined>>;
 }

@@ -4,6 +4,7 @@ import { DISTROS } from '../distros/distros.ts';
 import { type AddonOption, getListAt, type Spec } from '../model/spec.ts';
 import type { FieldParser } from '../spec/fields.ts';
 import { checkAddition, checkWithPlan, completeSpec } from './check-choice.ts';
+import { HELP } from './help.ts';
 import { findExamples } from './machines.ts';
 import { type Choice, splitAnswer } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
@@ -27,15 +28,18 @@ function buildChoice({ wizard, spec }: QuestionContext, { name, summary }: Addon
 
 export const addonsQuestion: Question = {
   id: 'addons',
+  label: 'Add-ons',
   applies: isCustom,
   prompt: (context) => ({
     kind: 'menu',
     title: 'Which add-ons?',
+    help: HELP.addons,
     choices: OPTIONAL_ADDONS.map((addon) => buildChoice(context, addon)),
     initial: Object.keys(context.spec.addons ?? {}).join(),
     isMultiple: true,
   }),
   answer: ({ spec }, value) => withAddons(spec, splitAnswer(value)),
+  isOutdated: ({ wizard }, kept) => checkAddition(wizard, withAddons(kept, []), kept).unavailable !== undefined,
 };
 
 function makeListParser({ parseItem }: AddonOption): FieldParser {
@@ -54,6 +58,7 @@ function buildOptionQuestion(name: string, key: string, option: AddonOption): Qu
   });
   return {
     id: `${name}.${key}`,
+    label: name,
     applies(context): boolean {
       const settings = context.spec.addons?.[name];
       return settings !== undefined && (isCustom(context) || getListAt(settings, key).length === 0);

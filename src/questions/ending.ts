@@ -1,31 +1,45 @@
+import { joinWords } from '../util/text.ts';
+import { HELP } from './help.ts';
 import { buildMenu, type Choice, type Menu } from './prompts.ts';
 
-/** The choice in the wizard's last menu: `write`, or the value of an operation to run on the generated folder. */
-export type Ending = string;
+export const [WRITE, QUIT] = ['write', 'quit'];
+const MAX_NAMED_FILES = 3;
 
-/** The reasons, if any, why the files cannot be written or the steps cannot run. */
-export interface EndingObstacles {
-  toWriting?: string;
-  toApplying?: string;
+export interface EndingOptions {
+  /** Where the files go, as a phrase. */
+  place: string;
+  /** Why the files cannot be written. */
+  writeObstacle?: string;
+  /** Why the steps cannot run. */
+  applyObstacle?: string;
+  /** The user's own files that writing would edit, although the user has not asked for that. */
+  editedFiles: readonly string[];
+  /** What can be run on the folder once it is written. */
+  operations: readonly Choice[];
 }
 
-export function buildEndingMenu(
-  folder: string,
-  { toWriting, toApplying }: EndingObstacles,
-  operations: readonly Choice[],
-): Menu {
-  const unavailable = toWriting ?? toApplying;
+/** Builds the last menu. Pressing Enter alone never applies anything, and never edits a file of the user's. */
+export function buildEndingMenu({ place, writeObstacle, applyObstacle, editedFiles, operations }: EndingOptions): Menu {
+  const named = editedFiles.length > MAX_NAMED_FILES ? `${editedFiles.length} of your files` : joinWords(editedFiles);
+  const choices = [
+    {
+      value: WRITE,
+      label: 'Only write the files',
+      hint: editedFiles.length > 0 ? `This also edits ${named}` : `Into ${place}; nothing else changes`,
+      unavailable: writeObstacle,
+    },
+    ...operations.map(({ value, label, hint }) => ({
+      value,
+      label,
+      hint,
+      unavailable: writeObstacle ?? applyObstacle,
+    })),
+    { value: QUIT, label: 'Quit', hint: 'Write nothing' },
+  ];
   return buildMenu(
-    'What now?',
-    [
-      {
-        value: 'write',
-        label: 'Only write the files',
-        hint: `Into ${folder}; nothing else changes`,
-        unavailable: toWriting,
-      },
-      ...operations.map(({ value, label, hint }) => ({ value, label, hint, unavailable })),
-    ],
-    ['write'],
+    { title: 'What now?', help: HELP.ending },
+    choices,
+    [WRITE, QUIT],
+    editedFiles.length > 0 ? QUIT : WRITE,
   );
 }

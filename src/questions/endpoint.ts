@@ -3,6 +3,7 @@ import type { Spec } from '../model/spec.ts';
 import { parsePreset } from '../plan/preset-spec.ts';
 import { parseAddress, parseVirtualAddress } from '../spec/fields.ts';
 import { checkAddition, checkWithPlan } from './check-choice.ts';
+import { HELP } from './help.ts';
 import { listControlPlanes, listSavedNodes } from './hosts.ts';
 import { findExamples, getProviderId, listCurrentNodes } from './machines.ts';
 import { NO_ADDRESS } from './node-dialogs.ts';
@@ -18,13 +19,15 @@ function withApi(spec: Partial<Spec>, change: Spec['api']): Partial<Spec> {
 
 function needsVirtualAddress(context: QuestionContext): boolean {
   const preset = getChosenPreset(context);
-  if (preset === undefined) return isCustom(context) && context.spec.api?.vip !== undefined;
+  if (preset === undefined || (context.isOpened && context.spec.api?.vip !== undefined))
+    return isCustom(context) && context.spec.api?.vip !== undefined;
   const isPossible = kubeVip.onlyOn?.distros.some((distro) => distro === context.spec.distro) === true;
   return isPossible && parsePreset(preset).api?.vip !== undefined;
 }
 
 export const endpointQuestion: Question = {
   id: 'endpoint',
+  label: 'API address',
   applies(context): boolean {
     const { wizard, spec } = context;
     const isNew = listControlPlanes(listSavedNodes(wizard)).length < 2 && spec.api?.endpoint === undefined;
@@ -59,13 +62,14 @@ const asVirtualAddress = (spec: Partial<Spec>): Partial<Spec> =>
 /** An IP address that was just typed can be a load balancer's, or a free one. */
 export const endpointKeeperQuestion: Question = {
   id: 'endpointKeeper',
+  label: 'Kept by',
   applies: ({ asked, spec, wizard }) =>
     asked.includes(endpointQuestion.id) &&
     spec.api?.endpoint !== wizard.initialSpec.api?.endpoint &&
     'value' in parseVirtualAddress(spec.api?.endpoint ?? ''),
   prompt: ({ wizard, spec }) =>
     buildMenu(
-      `What answers at ${spec.api?.endpoint}?`,
+      { title: `What answers at ${spec.api?.endpoint}?`, help: HELP.endpointKeeper },
       [
         { value: OWN_BALANCER, label: 'My load balancer', hint: 'It already leads to the control planes' },
         {
@@ -78,10 +82,12 @@ export const endpointKeeperQuestion: Question = {
       [OWN_BALANCER],
     ),
   answer: ({ spec }, value) => (value === OWN_BALANCER ? spec : asVirtualAddress(spec)),
+  isOutdated: ({ wizard, spec }, kept) => checkAddition(wizard, spec, kept).unavailable !== undefined,
 };
 
 export const virtualAddressQuestion: Question = {
   id: 'vip',
+  label: 'API address',
   applies: (context) => !context.asked.includes(endpointQuestion.id) && needsVirtualAddress(context),
   prompt(context): Prompt {
     const { wizard, spec } = context;
@@ -98,4 +104,6 @@ export const virtualAddressQuestion: Question = {
     };
   },
   answer: ({ spec }, value) => withApi(spec, { vip: value === NO_ADDRESS ? undefined : value }),
+  isOutdated: ({ wizard }, kept) =>
+    checkAddition(wizard, withApi(kept, { vip: undefined }), kept).unavailable !== undefined,
 };

@@ -3,12 +3,12 @@ import type { PredictedPitfall } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
 import { joinWords } from '../util/text.ts';
 import { completeSpec, needsManualFix } from './check-choice.ts';
+import { HELP } from './help.ts';
 import { getProviderId, listCurrentNodes, listRemoteNodes } from './machines.ts';
 import { buildAddHostsDialog, buildNodeDialog, type NodeDialogContext } from './node-dialogs.ts';
-import { createNodeDrafts, type NodeDrafts, resumeNodeDrafts, toNodeSpecs } from './node-drafts.ts';
+import { createNodeDrafts, type NodeDrafts, removeNodeDraft, resumeNodeDrafts, toNodeSpecs } from './node-drafts.ts';
 import type { NodeProblem, NodeRow, NodesView } from './nodes-view.ts';
 import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
-import { isCustom } from './start.ts';
 
 const ID = 'hosts';
 const MAX_NAMED_HOSTS = 3;
@@ -74,6 +74,7 @@ function buildNodesView({ wizard, spec }: QuestionContext, drafts: NodeDrafts): 
       isFilesOnly: drafts.entries[nodeContext.index]?.isFilesOnly === true,
       problems: toNodeProblems(predictions.filter(({ prediction }) => prediction.node?.name === nodeContext.node.name)),
       openDialog: () => buildNodeDialog(nodeContext, false),
+      remove: () => JSON.stringify(removeNodeDraft(drafts, nodeContext.index)),
     }),
   );
   return {
@@ -87,11 +88,12 @@ function buildNodesView({ wizard, spec }: QuestionContext, drafts: NodeDrafts): 
 /** Asked once, as soon as it is known that there are remote nodes, so that their facts inform the later questions. */
 export const hostsQuestion: Question = {
   id: ID,
+  label: 'Machines',
   applies: (context) =>
     !context.asked.includes(ID) &&
     listRemoteNodes(context.spec).length > 0 &&
     (getProviderId(context.spec) === 'machines' ||
-      (isCustom(context) && context.answers.where === 'others' && !context.asked.includes('distro'))),
+      (context.asked.includes('where') && context.answers.where === 'others' && !context.asked.includes('distro'))),
   prompt(context): Prompt {
     const { wizard, spec, answers } = context;
     const fresh = createNodeDrafts(listCurrentNodes(spec), listSavedNodes(wizard));
@@ -99,6 +101,7 @@ export const hostsQuestion: Question = {
     return {
       kind: 'nodes',
       title: 'Which machines?',
+      help: HELP.hosts,
       initial: JSON.stringify(earlier === undefined ? fresh : resumeNodeDrafts(fresh, JSON.parse(earlier))),
       buildView: (value) => buildNodesView(context, JSON.parse(value)),
       onChange: (listener) => wizard.prober.onChange(listener),
@@ -106,4 +109,8 @@ export const hostsQuestion: Question = {
     };
   },
   answer: ({ wizard, spec }, value) => ({ ...spec, nodes: buildNamedNodes(wizard, JSON.parse(value)) }),
+  isOutdated({ spec, answers }): boolean {
+    const earlier: Partial<NodeDrafts> = JSON.parse(answers[ID] ?? '{}');
+    return JSON.stringify(earlier.initialNodes) !== JSON.stringify(listCurrentNodes(spec));
+  },
 };

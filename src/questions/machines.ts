@@ -4,6 +4,7 @@ import { parsePreset } from '../plan/preset-spec.ts';
 import { listSpecNodes } from '../spec/layers.ts';
 import { pluralize } from '../util/text.ts';
 import { checkChoice, completeSpec } from './check-choice.ts';
+import { HELP } from './help.ts';
 import { listOsChoices, UNKNOWN_OS } from './os-choices.ts';
 import { buildMenu } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
@@ -32,10 +33,11 @@ const getLocation = (spec: Partial<Spec>): string =>
 
 export const locationQuestion: Question = {
   id: 'where',
+  label: 'Runs on',
   applies: isCustom,
   prompt: ({ spec }) =>
     buildMenu(
-      'Where should the cluster run?',
+      { title: 'Where should the cluster run?', help: HELP.where },
       [
         { value: 'here', label: 'This machine', hint: 'Or an existing cluster in your kubeconfig' },
         { value: 'others', label: 'Other machines', hint: 'Servers that you reach over ssh, now or later' },
@@ -57,12 +59,13 @@ export const locationQuestion: Question = {
 
 export const osQuestion: Question = {
   id: 'os',
+  label: 'OS',
   // The question is skipped if --os or --facts has answered it.
   applies: (context) =>
     isPresetOrCustom(context) &&
     !startsOnWorkstation(context.spec) &&
     listNodesWithoutHost(context.spec).length > 0 &&
-    context.wizard.workstation.assumedFrom === undefined,
+    !context.wizard.assumesNodeOs,
   prompt({ spec }): Prompt {
     const systems = listOsChoices('Unknown or mixed');
     const saved = [...new Set(listNodesWithoutHost(spec).map(({ os = UNKNOWN_OS }) => os))];
@@ -74,7 +77,7 @@ export const osQuestion: Question = {
     const current = (isListed && saved[0]) || 'saved';
     const which =
       listNodesWithoutHost(spec).length < listCurrentNodes(spec).length ? 'the nodes without a host' : 'the machines';
-    return buildMenu(`Which OS do ${which} run?`, choices, [current], current);
+    return buildMenu({ title: `Which OS do ${which} run?`, help: HELP.os }, choices, [current], current);
   },
   answer({ spec }, value): Partial<Spec> {
     if (value === 'saved') return spec;
@@ -115,6 +118,7 @@ const LAYOUTS = {
 
 export const nodeCountQuestion: Question = {
   id: 'nodes',
+  label: 'Nodes',
   applies: (context) =>
     isCustom(context) && getProviderId(context.spec) !== 'existing' && !hasRemoteHosts(context.spec),
   prompt({ wizard, spec }): Prompt {
@@ -127,9 +131,10 @@ export const nodeCountQuestion: Question = {
         const label = `${pluralize(controlPlanes, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
         return { value, label, hint, ...checkChoice(wizard, withLayout(spec, value)) };
       });
-    return buildMenu('How many nodes?', choices, ['1+0'], current);
+    return buildMenu({ title: 'How many nodes?', help: HELP.nodes }, choices, ['1+0'], current);
   },
   answer: ({ spec }, value) => withLayout(spec, value),
+  isOutdated: ({ wizard }, kept) => checkChoice(wizard, { ...kept, addons: undefined }).unavailable !== undefined,
 };
 
 /** Returns the preset, whose addresses are examples, as long as no node has a host whose network they would have to fit. */

@@ -2,6 +2,8 @@ import type { UnknownHostKey } from '../host/transport/ssh-connection.ts';
 import type { Facts } from '../model/facts.ts';
 import { LOCAL, type NodeSpec } from '../model/spec.ts';
 import { type FieldParser, MAX_NODES, parseAddress, parseNodeHost, parseNodeName } from '../spec/fields.ts';
+import { HELP } from './help.ts';
+import { expandHostRanges } from './host-ranges.ts';
 import {
   addHosts,
   assignHost,
@@ -55,28 +57,36 @@ export function buildAddHostsDialog(drafts: NodeDrafts): Dialog<TextPrompt> {
   const check: FieldParser = (text) => {
     const withKnownHost = drafts.entries.filter(({ host }) => host !== undefined);
     for (const word of text.split(/[\s,]+/).filter(Boolean)) {
-      const result = createHostField(withKnownHost)(word);
-      if ('fix' in result) return result;
-      if (withKnownHost.push({ host: result.value }) > MAX_NODES) return { fix: `Enter at most ${MAX_NODES} hosts.` };
+      const hosts = expandHostRanges(word);
+      if ('fix' in hosts) return hosts;
+      for (const host of hosts) {
+        const result = createHostField(withKnownHost)(host);
+        if ('fix' in result) return result;
+        if (withKnownHost.push({ host: result.value }) > MAX_NODES) return { fix: `Enter at most ${MAX_NODES} hosts.` };
+      }
     }
     const added = withKnownHost.filter((entry) => !drafts.entries.includes(entry));
     return { value: added.map(({ host }) => host).join(' ') };
   };
-  const hint = 'Type ssh hosts, such as admin@192.0.2.10 web2, or local for this machine.';
+  const hint = 'Type ssh hosts, such as admin@192.0.2.10 or node[5-7], or local.';
   return {
     prompt: { kind: 'text', title: 'Which hosts?', hint, initial: '', check },
     answer: (value) => JSON.stringify(addHosts(drafts, value.split(' ').filter(Boolean))),
   };
 }
 
-function buildTextDialog(prompt: Omit<TextPrompt, 'kind'>, answer: (value: string) => string): Dialog {
+function buildTextDialog(prompt: Omit<TextPrompt, 'kind'>, answer: (value: string) => DialogResult): Dialog {
   return { prompt: { kind: 'text', ...prompt }, answer };
 }
 
 /** The cursor starts on `initial`, or else on the first action. */
-function buildActionDialog(title: string, about: string[], actions: MenuAction[], initial?: string): Dialog {
+function buildActionDialog(
+  text: Pick<Menu, 'title' | 'about' | 'help'>,
+  actions: MenuAction[],
+  initial?: string,
+): Dialog {
   const choices = actions.map(({ run: _, ...choice }) => choice);
-  const prompt: Menu = { kind: 'menu', title, about, choices, initial: initial ?? choices[0]?.value ?? '' };
+  const prompt: Menu = { kind: 'menu', ...text, choices, initial: initial ?? choices[0]?.value ?? '' };
   const dialog: Dialog = {
     prompt,
     answer: (value) => actions.find((action) => action.value === value)?.run() ?? dialog,
@@ -91,7 +101,7 @@ function buildOsDialog(context: NodeDialogContext, change: NodeDraft = {}): Dial
     ? systems
     : [{ value: os, label: os, hint: '' }, ...systems];
   return {
-    prompt: { kind: 'menu', title: `Which OS does ${name} run?`, choices, initial: os },
+    prompt: { kind: 'menu', title: `Which OS does ${name} run?`, help: HELP.os, choices, initial: os },
     answer: (value) => editNode(context, { ...change, os: value === UNKNOWN_OS ? undefined : value }),
   };
 }
@@ -106,15 +116,15 @@ function buildKeepAction(context: NodeDialogContext): MenuAction {
   };
 }
 
-function buildHostAction({ drafts, nodes, node, index }: NodeDialogContext): MenuAction {
+function buildHostAction({ drafts, nodes, node, index }: NodeDialogContext, ifUnchanged?: () => Dialog): MenuAction {
   const prompt = {
     title: `Which host should ${node.name} use?`,
     hint: `Type ${HOST_FORMS}, or ${LOCAL} for this machine.`,
     initial: node.host ?? '',
     check: createHostField(nodes.filter((other) => other !== node)),
   };
-  const answer = (host: string): string =>
-    JSON.stringify(host === node.host ? drafts : assignHost(drafts, index, host));
+  const answer = (host: string): DialogResult =>
+    host === node.host ? (ifUnchanged?.() ?? JSON.stringify(drafts)) : JSON.stringify(assignHost(drafts, index, host));
   return {
     value: 'host',
     label: 'Edit the host',
@@ -196,10 +206,14 @@ function buildHostKeyDialog(context: NodeDialogContext, key: UnknownHostKey): Di
   ];
   const trust = { value: 'trust', label: 'Trust this key', hint: 'ssh adds it to your known_hosts file', run };
   const actions = [trust, buildKeepAction(context), buildHostAction(context), buildRemoveAction(context)];
-  return buildActionDialog(`Trust this host key to connect to ${context.node.host}?`, about, actions, 'keep');
+  return buildActionDialog(
+    { title: `Trust this host key to connect to ${context.node.host}?`, about, help: HELP.hostKey },
+    actions,
+    'keep',
+  );
 }
 
-/** If the node blocks the wizard, the cursor starts on the action that lets it continue. */
+/** If the node blocks the wizard, only the actions that let it continue are offered. */
 export function buildNodeDialog(context: NodeDialogContext, isObstacle: boolean): Dialog {
   const { node, prober, drafts, index } = context;
   const status = prober.getStatus(node.host);
@@ -214,22 +228,19 @@ export function buildNodeDialog(context: NodeDialogContext, isObstacle: boolean)
   const retryActions = node.host === undefined || status === undefined ? [] : [buildRetryAction(context, node.host)];
   const title = `What do you want to do with ${node.name}?`;
   if (status?.state === 'failed') {
-    const recoveryActions = [
+    const text = { title, about: [status.message, status.fix], help: HELP.failedNode };
+    const actions: MenuAction[] = [
+      // A host that is left as it was has no typo, so the cursor moves on to the action that lets the wizard continue.
+      buildHostAction(context, () => buildActionDialog(text, actions, 'keep')),
       ...retryActions,
-      buildHostAction(context),
       buildRemoveAction(context),
       buildKeepAction(context),
+      ...(isObstacle ? [] : edits.filter(({ value }) => value !== 'host')),
     ];
-    const actions = isObstacle
-      ? recoveryActions
-      : [...recoveryActions, ...edits.filter(({ value }) => value !== 'host')];
-    return buildActionDialog(title, [status.message, status.fix], actions, isObstacle ? 'keep' : undefined);
+    return buildActionDialog(text, actions);
   }
   const hint = node.os ?? 'Currently unknown';
   const assume = { value: 'os', label: 'Assume an OS', hint, run: () => buildOsDialog(context) };
-  return buildActionDialog(
-    title,
-    [],
-    [...edits, ...(node.host === undefined ? [assume] : retryActions), buildRemoveAction(context)],
-  );
+  const actions = [...edits, ...(node.host === undefined ? [assume] : retryActions), buildRemoveAction(context)];
+  return buildActionDialog({ title, help: HELP.node }, actions);
 }

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { parseDestination } from '../model/destination.ts';
 import { LOCAL, type NodeSpec, type Role } from '../model/spec.ts';
+import { parseNodeHost, parseNodeName } from '../spec/fields.ts';
 
 /** A node on the nodes screen. A missing name or role is derived from the hosts. */
 export interface NodeDraft extends Partial<NodeSpec> {
@@ -123,6 +124,19 @@ export function assignRole(drafts: NodeDrafts, index: number, role: Role): NodeD
 export function removeNodeDraft(drafts: NodeDrafts, index: number): NodeDrafts {
   const entries = drafts.entries.toSpliced(index, 1);
   return { ...drafts, entries: entries.length > 0 ? entries : [DEFAULT_NODE] };
+}
+
+/**
+ * Prepares the value of the nodes screen for keeping on disk, and checks one that was read from there. A node's `config`
+ * may hold a secret, so it is left out. The drafts then differ from their spec, and `resumeNodeDrafts` starts from that.
+ */
+export function toStoredDrafts(value: string): string {
+  const drafts: NodeDrafts = JSON.parse(value, (key, item) => (key === 'config' ? undefined : item));
+  const isValid = [...drafts.entries, ...drafts.initialNodes].every(
+    ({ host = LOCAL, name = 'unnamed' }) => 'value' in parseNodeHost(host) && 'value' in parseNodeName(name),
+  );
+  if (!isValid) throw new Error('A stored node has an invalid host or name.');
+  return JSON.stringify(drafts);
 }
 
 /**

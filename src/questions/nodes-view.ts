@@ -4,8 +4,8 @@ import type { ProbeStatus } from './prober.ts';
 import type { Menu, TextPrompt } from './prompts.ts';
 
 /** A question about one node. `answer` returns the new value of the nodes screen, or a follow-up dialog. */
-export interface Dialog<DialogPrompt extends Menu | TextPrompt = Menu | TextPrompt> {
-  prompt: DialogPrompt;
+export interface Dialog<Asked extends Menu | TextPrompt = Menu | TextPrompt> {
+  prompt: Asked;
   answer(value: string): string | Dialog;
 }
 
@@ -24,6 +24,8 @@ export interface NodeRow {
   problems: NodeProblem[];
   /** Returns the menu of actions for this node. */
   openDialog(): Dialog;
+  /** Returns the value of the nodes screen without this node. */
+  remove(): string;
 }
 
 /** A snapshot of the nodes screen. */
@@ -40,6 +42,7 @@ export interface NodesView {
 export interface NodesPrompt {
   kind: 'nodes';
   title: string;
+  help: string;
   initial: string;
   /** Builds the view for a value, and starts probing any new hosts in it. */
   buildView(value: string): NodesView;

@@ -18,6 +18,8 @@ export interface Menu {
   title: string;
   /** Lines of explanation, shown above the choices. */
   about?: string[];
+  /** A few sentences on the question and its choices, for someone who is new to Kubernetes. */
+  help: string;
   choices: Choice[];
   initial: string;
   /** Any number of choices can be picked. `initial` and the answer then list their values, with commas between them. */
@@ -34,11 +36,36 @@ export interface TextPrompt {
   check: FieldParser;
 }
 
+/** Work that takes a while, such as a request to a server. `text` is shown meanwhile. */
+export interface Pending<Result> {
+  text: string;
+  run(): Promise<Result>;
+}
+
+/** A question that takes several prompts. Each answer leads to the next prompt, until one gives the value. */
+export interface DialogPrompt {
+  kind: 'dialog';
+  prompt: Menu;
+  answer(value: string): string | DialogPrompt | Pending<DialogPrompt>;
+}
+
+/** Whether an earlier answer could still be given to this prompt. */
+export function isAcceptable(prompt: Menu | TextPrompt, answer: string): boolean {
+  if (prompt.kind === 'text') return 'value' in prompt.check(answer);
+  const values = prompt.isMultiple ? splitAnswer(answer) : [answer];
+  return values.every((item) => prompt.choices.some(({ value, unavailable }) => value === item && !unavailable));
+}
+
 /**
  * Recommends the first available choice in `preferred`. The cursor starts on `current` if that is available, or else on
  * the recommendation.
  */
-export function buildMenu(title: string, choices: Choice[], preferred: readonly string[], current?: string): Menu {
+export function buildMenu(
+  text: Pick<Menu, 'title' | 'about' | 'help'>,
+  choices: Choice[],
+  preferred: readonly string[],
+  current?: string,
+): Menu {
   const available = choices.filter(({ unavailable }) => unavailable === undefined).map(({ value }) => value);
   const recommended = preferred.find((value) => available.includes(value)) ?? available[0];
   // A caveat that applies to every choice does not help with choosing, so it is left to the review screen.
@@ -46,7 +73,7 @@ export function buildMenu(title: string, choices: Choice[], preferred: readonly 
     choices.every(({ unavailable, caveats }) => unavailable || caveats?.includes(caveat));
   return {
     kind: 'menu',
-    title,
+    ...text,
     choices: choices.map((choice) => ({
       ...choice,
       isRecommended: choice.value === recommended,

@@ -8,6 +8,7 @@ import { resolve } from '../plan/resolve/resolve.ts';
 import { parseClusterName } from '../spec/fields.ts';
 import { convertToDistro } from '../spec/layers.ts';
 import { checkChoice, completeSpec } from './check-choice.ts';
+import { HELP } from './help.ts';
 import { hasRemoteHosts, startsOnWorkstation } from './machines.ts';
 import { buildMenu, type Choice } from './prompts.ts';
 import type { Prompt, Question, QuestionContext } from './question.ts';
@@ -22,8 +23,14 @@ function withoutLaterAnswers(spec: Partial<Spec>, ...later: LaterKey[]): Partial
   return { ...spec, ...Object.fromEntries(later.map((key) => [key, undefined])), nodes, addons: undefined };
 }
 
+const isRefused = ({ wizard }: QuestionContext, spec: Partial<Spec>): boolean =>
+  checkChoice(wizard, spec).unavailable !== undefined;
+
+const needsOtherMachines = (spec: Partial<Spec>): boolean => !startsOnWorkstation(spec) || hasRemoteHosts(spec);
+
 function switchDistro(spec: Partial<Spec>, distro: DistroId): Partial<Spec> {
-  const other = convertToDistro(spec, distro, spec.distro && DISTROS[spec.distro].config.defaultNetwork, ADDONS);
+  const converted = convertToDistro(spec, distro, spec.distro && DISTROS[spec.distro].config.defaultNetwork, ADDONS);
+  const other = DISTROS[distro].provider === 'existing' ? converted : { ...converted, context: undefined };
   if (spec.distro !== distro && DISTROS[distro].provider === 'existing') return { ...other, nodes: undefined };
   return hasRemoteHosts(spec) ? { ...other, nodes: spec.nodes } : other;
 }
@@ -42,13 +49,14 @@ function rankDistrosForHosts(choices: readonly Choice[]): DistroId[] {
 
 export const distroQuestion: Question = {
   id: 'distro',
+  label: 'Distribution',
   applies: (context) => isCustom(context) || findPresetConflict(context) !== undefined,
   prompt({ wizard, spec }): Prompt {
     const hasConfig = [spec, ...(spec.nodes ?? [])].some(({ config }) => Object.keys(config ?? {}).length > 0);
     const choices = DISTRO_IDS.map((id): Choice => {
       const { label, summary, endOfLife, provider } = DISTROS[id];
       const choice = { value: id, label, hint: summary, isEndOfLife: endOfLife !== undefined };
-      if (provider === 'containers' && (!startsOnWorkstation(spec) || hasRemoteHosts(spec)))
+      if (provider === 'containers' && needsOtherMachines(spec))
         return { ...choice, unavailable: `${label} runs only on this machine.` };
       if (hasConfig && id !== spec.distro)
         return { ...choice, unavailable: `The spec's config is written for ${spec.distro}.` };
@@ -57,19 +65,25 @@ export const distroQuestion: Question = {
         ...checkChoice(wizard, withoutLaterAnswers(switchDistro(spec, id), 'kubernetes', 'cni', 'ingress')),
       };
     });
-    const preferred =
-      startsOnWorkstation(spec) && !hasRemoteHosts(spec)
-        ? recommendDistros(wizard.workstation)
-        : rankDistrosForHosts(choices);
-    return buildMenu('Which distribution?', choices, preferred, spec.distro);
+    const preferred = needsOtherMachines(spec) ? rankDistrosForHosts(choices) : recommendDistros(wizard.workstation);
+    return buildMenu({ title: 'Which distribution?', help: HELP.distro }, choices, preferred, spec.distro);
   },
   answer: ({ spec }, value) => switchDistro(spec, value as DistroId),
+  isOutdated: (context, kept) =>
+    (kept.distro === 'kind' && needsOtherMachines(context.spec)) ||
+    isRefused(context, withoutLaterAnswers(kept, 'kubernetes', 'cni', 'ingress')),
 };
 
 const FROM_CLUSTER = 'ask';
 
+function describeClusterVersion({ wizard, spec }: Pick<QuestionContext, 'wizard' | 'spec'>): string {
+  const status = wizard.kubeContexts.getStatus(spec.context);
+  return status?.state === 'answers' ? `It runs ${status.version} now` : 'Its version is read at the first apply';
+}
+
 export const versionQuestion: Question = {
   id: 'kubernetes',
+  label: 'Kubernetes',
   applies: isCustom,
   prompt({ wizard, spec }): Prompt {
     const { releases, provider } = DISTROS[completeSpec(spec).distro];
@@ -95,20 +109,25 @@ export const versionQuestion: Question = {
     });
     const ask =
       provider === 'existing'
-        ? [{ value: FROM_CLUSTER, label: 'Ask the cluster', hint: 'Its version is read at the first apply' }]
+        ? [{ value: FROM_CLUSTER, label: 'Ask the cluster', hint: describeClusterVersion({ wizard, spec }) }]
         : [];
     return buildMenu(
-      'Which Kubernetes version?',
+      { title: 'Which Kubernetes version?', help: HELP.kubernetes },
       [...ask, ...choices],
       [FROM_CLUSTER, formatMinor(best?.release.minor ?? 0)],
       spec.kubernetes,
     );
   },
   answer: ({ spec }, value) => ({ ...spec, kubernetes: value === FROM_CLUSTER ? undefined : value }),
+  isOutdated: (context, kept) =>
+    // The version of a cluster that exists is not a matter of choice.
+    (kept.distro === 'existing' && context.reviewed?.distro !== 'existing' && kept.kubernetes !== undefined) ||
+    isRefused(context, withoutLaterAnswers(kept, 'cni', 'ingress')),
 };
 
 export const upgradeVersionQuestion: Question = {
   id: 'newer',
+  label: 'Upgrade to',
   applies: ({ answers }) => answers.start === UPGRADE_CHOICE,
   prompt(context): Prompt {
     const { wizard, spec } = context;
@@ -121,7 +140,9 @@ export const upgradeVersionQuestion: Question = {
         unavailable: checkChoice(wizard, { ...spec, kubernetes: choice.value }).unavailable,
       }));
     // A running cluster can be upgraded by only one minor version at a time.
-    return buildMenu(`Upgrade from ${spec.kubernetes} to which version?`, choices, [formatMinor(saved + 1)]);
+    return buildMenu({ title: `Upgrade from ${spec.kubernetes} to which version?`, help: HELP.newer }, choices, [
+      formatMinor(saved + 1),
+    ]);
   },
   answer: versionQuestion.answer,
 };
@@ -134,6 +155,7 @@ function describeAddon(name: string, hint?: (label: string) => string): Pick<Cho
 
 export const cniQuestion: Question = {
   id: 'cni',
+  label: 'CNI',
   applies: isCustom,
   prompt({ wizard, spec }): Prompt {
     const defaultAddon = resolve(wizard.buildPlanInput(completeSpec(withoutLaterAnswers(spec, 'cni', 'ingress'))))
@@ -151,9 +173,10 @@ export const cniQuestion: Question = {
       ...(others[value] ?? describeAddon(value)),
       ...checkChoice(wizard, { ...withoutLaterAnswers(spec, 'ingress'), cni: value }),
     }));
-    return buildMenu('Which pod network (CNI)?', choices, ['default'], spec.cni);
+    return buildMenu({ title: 'Which pod network (CNI)?', help: HELP.cni }, choices, ['default'], spec.cni);
   },
   answer: ({ spec }, value) => ({ ...spec, cni: value }),
+  isOutdated: (context, kept) => isRefused(context, withoutLaterAnswers(kept, 'ingress')),
 };
 
 const LEVEL_HINTS: Record<PodSecurityLevel, string> = {
@@ -164,22 +187,26 @@ const LEVEL_HINTS: Record<PodSecurityLevel, string> = {
 
 export const podSecurityQuestion: Question = {
   id: 'podSecurity',
+  label: 'Pod security',
   applies: isCustom,
   prompt({ wizard, spec }): Prompt {
     const choices = POD_SECURITY_LEVELS.map((value) => ({ value, label: value, hint: LEVEL_HINTS[value] }));
     const preferred = resolvePodSecurityLevel({ spec: completeSpec({ ...spec, podSecurity: undefined }) });
     return buildMenu(
-      'Which Pod Security level?',
+      { title: 'Which Pod Security level?', help: HELP.podSecurity },
       choices,
       [preferred],
       resolvePodSecurityLevel(wizard.buildPlanInput(completeSpec(spec))),
     );
   },
   answer: ({ spec }, value) => ({ ...spec, podSecurity: value as PodSecurityLevel }),
+  // The default for a new cluster limits pods, and the default for an existing one leaves them as they are.
+  isOutdated: ({ reviewed }, kept) => (reviewed?.distro === 'existing') !== (kept.distro === 'existing'),
 };
 
 export const ingressQuestion: Question = {
   id: 'ingress',
+  label: 'Ingress',
   applies: isCustom,
   prompt({ wizard, spec }): Prompt {
     const defaultAddon = resolve(wizard.buildPlanInput(completeSpec(withoutLaterAnswers(spec, 'ingress')))).cluster
@@ -198,24 +225,36 @@ export const ingressQuestion: Question = {
     }));
     const successor = others.default?.isEndOfLife ? findMaintainedAddon('ingress') : undefined;
     return buildMenu(
-      'Which ingress controller, for incoming web traffic?',
+      { title: 'Which ingress controller, for incoming web traffic?', help: HELP.ingress },
       choices,
       [successor?.name ?? 'default'],
       spec.ingress,
     );
   },
   answer: ({ spec }, value) => ({ ...spec, ingress: value }),
+  isOutdated: (context, kept) => isRefused(context, withoutLaterAnswers(kept)),
 };
+
+function isNamedAfterOldDistro({ wizard, reviewed, spec }: QuestionContext): boolean {
+  return (
+    wizard.savedIn === undefined &&
+    reviewed !== undefined &&
+    reviewed.name === reviewed.distro &&
+    reviewed.distro !== spec.distro
+  );
+}
 
 export const nameQuestion: Question = {
   id: 'name',
+  label: 'Name',
   applies: (context) => isCustom(context) || getChosenPreset(context)?.asksForName === true,
-  prompt: ({ spec }) => ({
+  prompt: (context) => ({
     kind: 'text',
     title: "What is the cluster's name?",
     hint: 'This names the kubectl context and, for a new cluster, its folder.',
-    initial: spec.name ?? spec.distro ?? '',
+    initial: (isNamedAfterOldDistro(context) ? undefined : context.spec.name) ?? context.spec.distro ?? '',
     check: parseClusterName,
   }),
   answer: ({ spec }, value) => ({ ...spec, name: value }),
+  isOutdated: isNamedAfterOldDistro,
 };

@@ -1,20 +1,22 @@
 import { parseMinor } from '../catalog/versions.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { type Facts, findEngine } from '../model/facts.ts';
-import type { DistroId, Spec } from '../model/spec.ts';
+import { type DistroId, LOCAL, type Spec } from '../model/spec.ts';
 import { parsePreset } from '../plan/preset-spec.ts';
-import { dropNodeOs, mergeSpecLayers, setWorkerCount } from '../spec/layers.ts';
+import { dropNodeOs, listSpecNodes, mergeSpecLayers, setWorkerCount } from '../spec/layers.ts';
 import { PRESETS, type Preset } from '../spec/presets.ts';
 import { checkChoice, completeSpec } from './check-choice.ts';
-import { buildMenu, type Choice } from './prompts.ts';
-import type { Prompt, Question, QuestionContext, WizardContext } from './question.ts';
+import { HELP } from './help.ts';
+import { buildMenu, type Choice, type Menu } from './prompts.ts';
+import type { Question, QuestionContext, WizardContext } from './question.ts';
 
 export const CUSTOM_CHOICE = 'custom';
 export const UPGRADE_CHOICE = 'upgrade';
-const AS_GIVEN = 'given';
+export const AS_GIVEN = 'given';
 
-export function isCustom({ answers }: QuestionContext): boolean {
-  return answers.start === CUSTOM_CHOICE;
+/** Whether a question is asked even though a preset or a spec has an answer to it. */
+export function isCustom({ answers, isOpened }: QuestionContext): boolean {
+  return isOpened || answers.start === CUSTOM_CHOICE;
 }
 
 export function getChosenPreset({ answers }: Pick<QuestionContext, 'answers'>): Preset | undefined {
@@ -40,10 +42,23 @@ function dropExampleAddresses({ api: _, ...spec }: Partial<Spec>): Partial<Spec>
   return names.length === 0 ? spec : { ...spec, addons: Object.fromEntries(names.map((name) => [name, {}])) };
 }
 
-function buildSpecFromPreset({ initialSpec, workers, workstation }: WizardContext, preset: Preset): Partial<Spec> {
+/** A Mac cannot be a node, so there a preset that only defaults to this machine is for another one. */
+function moveOffMac(spec: Spec, { workstation }: WizardContext, { isForThisMachine }: Preset): Spec {
+  if (workstation.os.family !== 'macos' || isForThisMachine || DISTROS[spec.distro].provider !== 'machines')
+    return spec;
+  return {
+    ...spec,
+    nodes: listSpecNodes(spec).map(({ host, ...node }) => (host === LOCAL || !host ? node : { ...node, host })),
+  };
+}
+
+function buildSpecFromPreset(wizard: WizardContext, preset: Preset): Partial<Spec> {
+  const { initialSpec, workers, assumesNodeOs } = wizard;
   const base = dropExampleAddresses(parsePreset(preset, initialSpec.ingress));
-  const spec = completeSpec(
-    mergeSpecLayers(workstation.assumedFrom === undefined ? base : dropNodeOs(base), initialSpec),
+  const spec = moveOffMac(
+    completeSpec(mergeSpecLayers(assumesNodeOs ? dropNodeOs(base) : base, initialSpec)),
+    wizard,
+    preset,
   );
   return workers === undefined ? spec : setWorkerCount(spec, workers);
 }
@@ -69,38 +84,41 @@ function buildUpgradeChoice({ distro = 'kind', kubernetes }: Partial<Spec>): Cho
   ];
 }
 
+/** The menu for a saved spec, or for flags that name a distribution. */
+function buildSpecMenu({ initialSpec, savedIn, offers }: WizardContext): Menu {
+  const summary = [initialSpec.distro, initialSpec.kubernetes, initialSpec.name && `named ${initialSpec.name}`]
+    .filter(Boolean)
+    .join(', ');
+  const choices = [
+    ...offers.found,
+    { value: AS_GIVEN, label: 'Review the answers', hint: summary },
+    { value: CUSTOM_CHOICE, label: 'Change the answers', hint: 'Go through the questions, starting from these' },
+    ...(savedIn === undefined ? [] : buildUpgradeChoice(initialSpec)),
+    ...offers.others,
+  ];
+  const title =
+    savedIn === undefined ? 'Your flags have answered some questions.' : `There are saved answers in ${savedIn}.`;
+  return buildMenu({ title, about: offers.state === undefined ? [] : [offers.state], help: HELP.given }, choices, []);
+}
+
+function buildPresetMenu(wizard: WizardContext): Menu {
+  const { found, others } = wizard.offers;
+  const presets = PRESETS.map((preset) => buildPresetChoice(wizard, preset));
+  const preferred = recommendDistros(wizard.workstation).flatMap(
+    (distro) => PRESETS.find(({ id }) => id.startsWith(`${distro}-`))?.id ?? [],
+  );
+  const rank = ({ value, unavailable }: Choice): number => (unavailable ? 2 : value === preferred[0] ? 0 : 1);
+  const custom = { value: CUSTOM_CHOICE, label: 'custom', hint: 'Choose the machines, version, network and more' };
+  const choices = [...presets, custom, ...others].toSorted((a, b) => rank(a) - rank(b));
+  const text = { title: 'What would you like to do?', help: HELP.start };
+  return buildMenu(text, [...found, ...choices], [...preferred, ...choices.map(({ value }) => value)], found[0]?.value);
+}
+
 export const startQuestion: Question = {
   id: 'start',
+  label: 'Start',
   applies: () => true,
-  prompt({ wizard }): Prompt {
-    const { initialSpec, savedIn, workstation } = wizard;
-    if (initialSpec.distro !== undefined) {
-      const summary = [initialSpec.distro, initialSpec.kubernetes, initialSpec.name && `named ${initialSpec.name}`]
-        .filter(Boolean)
-        .join(', ');
-      const choices = [
-        { value: AS_GIVEN, label: 'Review them', hint: summary },
-        { value: CUSTOM_CHOICE, label: 'Change them', hint: 'Go through the questions, starting from these answers' },
-        ...(savedIn === undefined ? [] : buildUpgradeChoice(initialSpec)),
-      ];
-      return buildMenu(
-        savedIn === undefined ? 'Your flags have answered some questions.' : `There are saved answers in ${savedIn}.`,
-        choices,
-        [AS_GIVEN],
-      );
-    }
-    const presets = PRESETS.map((preset) => buildPresetChoice(wizard, preset));
-    const preferred = recommendDistros(workstation).flatMap(
-      (distro) => PRESETS.find(({ id }) => id.startsWith(`${distro}-`))?.id ?? [],
-    );
-    const rank = ({ value, unavailable }: Choice): number => (unavailable ? 2 : value === preferred[0] ? 0 : 1);
-    const custom = { value: CUSTOM_CHOICE, label: 'custom', hint: 'Choose the machines, version, network and more' };
-    return buildMenu(
-      'What would you like to set up?',
-      [...presets, custom].toSorted((a, b) => rank(a) - rank(b)),
-      preferred,
-    );
-  },
+  prompt: ({ wizard }) => (wizard.initialSpec.distro === undefined ? buildPresetMenu(wizard) : buildSpecMenu(wizard)),
   answer({ wizard, spec }, value): Partial<Spec> {
     const preset = getChosenPreset({ answers: { start: value } });
     return preset === undefined ? spec : buildSpecFromPreset(wizard, preset);

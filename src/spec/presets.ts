@@ -13,6 +13,8 @@ export interface Preset {
   description: string;
   text: string;
   asksForName: boolean;
+  /** Its description promises a cluster on the workstation itself. */
+  isForThisMachine: boolean;
 }
 
 export const PRESETS: readonly Preset[] = Object.entries({
@@ -30,4 +32,5 @@ export const PRESETS: readonly Preset[] = Object.entries({
   text,
   // A home has one such cluster, so the wizard asks only for its machines and addresses.
   asksForName: text !== k3sHomelab,
+  isForThisMachine: text === k3sSingle,
 }));

@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
 
-export type Tone = 'heading' | 'dim' | 'good' | 'warning' | 'error' | 'accent';
+/** `yaml` marks a line of a YAML file, whose key a screen shows in colour. */
+export type Tone = 'heading' | 'dim' | 'good' | 'warning' | 'error' | 'accent' | 'yaml';
 
 /** One line of output. Printed reports and the wizard's screens both use it. */
 export interface Line {
@@ -11,6 +12,11 @@ export interface Line {
   isUnbreakable?: boolean;
   /** The indent of continuation lines. Defaults to the line's own indent. */
   hangingIndent?: number;
+}
+
+export interface Page {
+  title: string;
+  lines: Line[];
 }
 
 export const BLANK: Line = { text: '' };
@@ -49,14 +55,11 @@ export function wrapLines(lines: readonly Line[], width: number, medium: 'screen
   );
 }
 
-const wrappedPages = new WeakMap<readonly Line[], { width: number; rows: Line[] }>();
-
-/** Wraps a long page, which is redrawn on every key press. The result is cached until the width changes. */
-export function wrapPage(lines: readonly Line[], width: number): Line[] {
-  const cached = wrappedPages.get(lines);
-  const rows = cached?.width === width ? cached.rows : wrapLines(lines, width, 'screen');
-  wrappedPages.set(lines, { width, rows });
-  return rows;
+/** Wraps a line, and ends it with an ellipsis if it needs more than `maxRows` rows. */
+export function wrapToRows(line: Line, width: number, maxRows: number): Line[] {
+  const rows = wrapLines([line], width - 1, 'screen');
+  const isCut = (index: number): boolean => index === maxRows - 1 && rows.length > maxRows;
+  return rows.slice(0, maxRows).map((row, index) => (isCut(index) ? { ...row, text: `${row.text}…` } : row));
 }
 
 export function command(text: string, indent = 2): Line {

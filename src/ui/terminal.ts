@@ -20,6 +20,13 @@ export interface Report {
 export interface Terminal extends OperationContext {
   /** stdout, or stderr when stdout is reserved for JSON. */
   stream: OutputStream & NodeJS.WritableStream;
+  /** The user has asked for output that is never redrawn, as for a screen reader. */
+  isPlain?: boolean;
+}
+
+/** Ink draws only on the process's own stdout. */
+export function canDrawScreens({ stream, isPlain }: Terminal): boolean {
+  return !isPlain && stream === process.stdout && isInteractive(stream);
 }
 
 export function formatDownloads({ cacheFolder, tools }: ToolDownloads): Line[] {
@@ -61,13 +68,7 @@ function createPrompter(output: NodeJS.WritableStream, signal: AbortSignal): Pro
     askText: async (question) => (await load()).askLine(question, context),
     askPassword: async (question) => (await load()).askPassword(question, context),
     choose: async (title, choices) =>
-      String(
-        await (await load()).askMenu(
-          { kind: 'menu', title, choices, initial: choices[0]?.value ?? '' },
-          false,
-          context,
-        ),
-      ),
+      (await (await load()).askMenu({ title, choices, initial: choices[0]?.value ?? '' }, context)).join(),
   };
 }
 

@@ -1,6 +1,6 @@
 /** Works like `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T>(items: readonly T[], getKey: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
+export function groupBy<T, Key = string>(items: readonly T[], getKey: (item: T) => Key): Map<Key, [T, ...T[]]> {
+  const groups = new Map<Key, [T, ...T[]]>();
   for (const item of items) {
     const key = getKey(item);
     const group = groups.get(key);

@@ -77,8 +77,8 @@ export async function applyOn(host: Host, facts: Facts, folder: string, options:
   const allFlags = { file: join(folder, 'kubeusher.yaml'), yes: true, ...flags };
   const report =
     command === 'apply'
-      ? reportApply(await apply(allFlags, watchApply(terminal)))
-      : reportDestroy(await destroy(allFlags, watchDestroy(terminal)));
+      ? reportApply(await apply(allFlags, watchApply(terminal, allFlags)))
+      : reportDestroy(await destroy(allFlags, watchDestroy(terminal, allFlags)));
   const data = report.data as {
     findings: Finding[];
     steps: { id: string; host: string | null; state: string }[];

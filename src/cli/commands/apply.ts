@@ -23,12 +23,29 @@ export const applyCommand: CommandDefinition<ApplyOptions> = {
       .option('--no-wait', 'skip waiting for nodes and workloads, and the connectivity test')
       .option(...JSON_OPTION),
   menu: [
-    { value: 'apply', label: 'Apply', hint: 'Write the files, then set up the cluster', flags: {} },
-    { value: 'step', label: 'Apply step by step', hint: 'The same, asking before each step', flags: { step: true } },
+    {
+      value: 'apply',
+      label: 'Apply',
+      hint: 'Write the files, then set up the cluster',
+      isEnding: true,
+      listArguments: ({ specFlag }) => ['apply', ...specFlag],
+    },
+    {
+      value: 'step',
+      label: 'Apply step by step',
+      hint: 'The same, asking before each step',
+      isEnding: true,
+      listArguments: ({ specFlag }) => ['apply', ...specFlag, '--step'],
+    },
+    {
+      value: 'preview',
+      label: 'Preview',
+      hint: 'Show what apply would do, and change nothing',
+      listArguments: ({ specFlag }) => ['apply', ...specFlag, '--dry-run'],
+    },
   ],
   async run({ flags, terminal }): Promise<Report> {
-    const { apply } = await import('../../operations/apply.ts');
-    const { reportApply, watchApply } = await import('../../ui/reports/apply.ts');
-    return reportApply(await apply(flags, watchApply(terminal)));
+    const { runApply } = await import('../../ui/progress/run-apply.ts');
+    return runApply(flags, terminal);
   },
 };

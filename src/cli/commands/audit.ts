@@ -21,6 +21,14 @@ export const auditCommand: CommandDefinition<AuditOptions & { sarif?: string }> 
       .option('--kubernetes <version>', 'the version of the standards (default: the newest)')
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),
+  menu: [
+    {
+      value: 'audit',
+      label: 'Audit',
+      hint: 'Show the Pod Security level your manifests need',
+      listArguments: ({ manifests }) => manifests.length > 0 && ['audit', ...manifests],
+    },
+  ],
   async run({ args, flags, terminal }): Promise<Report> {
     const { audit } = await import('../../operations/audit.ts');
     const { reportAudit } = await import('../../ui/reports/audit.ts');

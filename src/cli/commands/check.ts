@@ -10,6 +10,14 @@ export const checkCommand: CommandDefinition<{ file?: string }> = {
     ['Print the result as JSON, for a script', 'check -f k3s --json'],
   ],
   define: (command) => command.option(...FILE_OPTION).option(...JSON_OPTION),
+  menu: [
+    {
+      value: 'check',
+      label: 'Check',
+      hint: 'Test whether the cluster can work on its hosts',
+      listArguments: ({ specFlag }) => ['check', ...specFlag],
+    },
+  ],
   async run({ flags, terminal }): Promise<Report> {
     const { check } = await import('../../operations/check.ts');
     const { reportCheck } = await import('../../ui/reports/check.ts');

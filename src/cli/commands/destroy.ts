@@ -13,9 +13,19 @@ export const destroyCommand: CommandDefinition<DestroyOptions> = {
       .option(...FILE_OPTION)
       .option('-y, --yes', "do not ask for the cluster's name")
       .option(...JSON_OPTION),
+  menu: [
+    {
+      value: 'destroy',
+      label: 'Destroy',
+      hint: 'Remove what this folder set up; asks first',
+      listArguments: ({ specFlag, isSetUp }) => isSetUp && ['destroy', ...specFlag],
+    },
+  ],
   async run({ flags, terminal }): Promise<Report> {
     const { destroy } = await import('../../operations/destroy.ts');
     const { reportDestroy, watchDestroy } = await import('../../ui/reports/destroy.ts');
-    return reportDestroy(await destroy(flags, watchDestroy(terminal)));
+    const { formatResumeCommand, withResumeCommand } = await import('../../ui/progress/resume.ts');
+    const resume = formatResumeCommand('destroy', flags);
+    return reportDestroy(await withResumeCommand(resume, destroy(flags, watchDestroy(terminal, flags))));
   },
 };

@@ -16,6 +16,14 @@ export const doctorCommand: CommandDefinition<DoctorOptions> = {
       .option(...FILE_OPTION)
       .option('--bundle <file>', 'save what is gathered from the cluster, with secrets removed')
       .option(...JSON_OPTION),
+  menu: [
+    {
+      value: 'doctor',
+      label: 'Diagnose',
+      hint: 'Find the cause of a failure in the cluster',
+      listArguments: ({ specFlag, isSetUp }) => isSetUp && ['doctor', ...specFlag],
+    },
+  ],
   async run({ args, flags, terminal }): Promise<Report> {
     const { doctor } = await import('../../operations/doctor.ts');
     const { reportDoctor } = await import('../../ui/reports/doctor.ts');

@@ -11,8 +11,8 @@ export const initCommand: CommandDefinition<WizardFlags> = {
     ['Ask line by line, as for a screen reader', 'init --plain'],
   ],
   define: (command) => addSpecOptions(command).option('--plain', 'ask line by line, without the full-screen interface'),
-  async run({ flags, terminal, menuEntries }): Promise<Report> {
+  async run({ flags, terminal, commands }): Promise<Report> {
     const { runWizard } = await import('../../ui/wizard/run-wizard.ts');
-    return runWizard(flags, terminal, menuEntries);
+    return runWizard(flags, terminal, commands);
   },
 };

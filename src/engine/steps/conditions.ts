@@ -98,11 +98,11 @@ async function checkWorkloadsReady(context: ClusterContext, condition: Workloads
 async function check(context: ClusterContext, condition: Condition): Promise<ConditionResult> {
   switch (condition.kind) {
     case 'succeeds': {
-      const { command, prints, node, input } = condition;
+      const { command, prints, otherwise, node, input } = condition;
       const decide = (stdout: string): ConditionResult =>
         prints === undefined || stdout.split(/\s+/).includes(prints)
           ? MET
-          : notMet(`${command.argv.join(' ')} does not show ${prints}.`);
+          : notMet(otherwise ?? `${command.argv.join(' ')} does not show ${prints}.`);
       return checkOutput(node === undefined ? context : toNodeContext(context, node), command, decide, input);
     }
     case 'silent':
@@ -171,7 +171,7 @@ export async function checkConditions(
   let first = MET;
   for (const condition of conditions) {
     const result = await check(context, condition);
-    if (!result.isMet) return result;
+    if (!result.isMet) return 'kubectl' in condition ? { ...result, kubectl: condition.kubectl } : result;
     if (first.status === '') first = result;
   }
   return first;

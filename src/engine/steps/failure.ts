@@ -1,13 +1,18 @@
 import { diagnoseLines } from '../../diagnose/diagnose-lines.ts';
 import { DENIALS_SCRIPT } from '../../diagnose/gather-node.ts';
-import { findKindCluster } from '../../distros/kind/names.ts';
-import type { Command } from '../../model/command.ts';
+import { type Command, formatShellLine } from '../../model/command.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import type { Step } from '../../model/step.ts';
 import { query, recordOutput } from '../commands.ts';
 import type { RunContext, StepContext } from '../context.ts';
+import { buildUserKubectl } from '../kubeconfig/user-kubectl.ts';
+import { describeOrigin } from './origin.ts';
+import type { WaitDiagnosis } from './wait-diagnosis.ts';
+
+export const STEP_FAILED = 'step-failed';
+export const RUN_AGAIN_ADVICE = 'Then run the command again: finished steps are skipped.';
 
 const EVIDENCE_LIMIT_MS = 20_000;
 
@@ -36,31 +41,50 @@ export async function gatherEvidence(context: StepContext, step: Step, unreadyNa
   }
 }
 
-/** Returns the pitfalls that are detected in `lines`, followed by the failure itself. */
-export function buildFailureFindings(
-  context: RunContext,
-  step: Step,
-  cause: string,
-  lines: readonly string[],
-  advice: readonly string[],
-): Finding[] {
+export interface StepFailure {
+  step: Step;
+  cause: string;
+  /** The step's output and evidence. */
+  lines?: readonly string[];
+  diagnosis?: WaitDiagnosis;
+  advice: readonly (string | undefined | false)[];
+  /** The step timed out, and nothing in the cluster shows that it could not have finished. */
+  mayNeedTime?: boolean;
+}
+
+const MAX_CAUSES = 2;
+
+/** Returns the most likely causes of a failure, followed by the failure itself. */
+export function buildFailureFindings(context: RunContext, failure: StepFailure): Finding[] {
+  const { step, cause, lines = [], diagnosis, advice, mayNeedTime } = failure;
   const host = step.node === null ? {} : { host: step.node };
+  const origin = describeOrigin(context, step.node, diagnosis?.reported);
+  const fromOutput = diagnoseLines([...lines, cause], origin)
+    .filter(({ severity }) => severity === 'error')
+    .map((finding) => ({ ...finding, ...host }));
+  const fromCluster = diagnosis?.findings.filter(({ id }) => !fromOutput.some((other) => other.id === id)) ?? [];
+  // The user's current context may be another cluster's.
+  const kubectl = `$ ${formatShellLine(buildUserKubectl(context.cluster, context))} `;
+  const causes = [...fromOutput, ...fromCluster]
+    .slice(0, MAX_CAUSES)
+    .map((finding) => ({ ...finding, fix: finding.fix.replace(/^\$ kubectl /gm, () => kubectl) }));
   const failed: Finding = {
-    id: 'step-failed',
+    id: STEP_FAILED,
     severity: 'error',
     message: `"${step.title}" failed: ${cause}`,
-    fix: [...advice, `Then run the command again: finished steps are skipped. The log is ${context.log.path}`].join(
-      '\n',
-    ),
+    fix: [
+      ...advice,
+      mayNeedTime &&
+        fromOutput.length === 0 &&
+        'If the step only needs more time, raise timeouts.step in kubeusher.yaml.',
+      `${RUN_AGAIN_ADVICE} The log is ${context.log.path}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
     ...host,
   };
-  const family = findNodeFacts(context, step)?.os.family;
-  const origin = { distro: context.cluster.distro, family, kindCluster: findKindCluster(context.cluster) };
-  const causes = diagnoseLines([...lines, cause], origin)
-    .filter(({ severity }) => severity === 'error')
-    .slice(0, 2);
   // If no cause is known, the last error or warning of the cluster or the service is the best clue.
   const clue = lines.findLast((line) => /\sWarning\s|level=(fatal|error)/.test(line) && !cause.includes(line));
-  if (causes.length === 0 && clue !== undefined) failed.evidence = clue.replace(/\s+/g, ' ').slice(0, 400);
-  return [...causes.map((finding) => ({ ...finding, ...host })), failed];
+  if (fromOutput.length === 0 && clue !== undefined) failed.evidence = clue.replace(/\s+/g, ' ').slice(0, 400);
+  return [...causes, failed];
 }

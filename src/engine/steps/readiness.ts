@@ -5,14 +5,17 @@ import {
   listContainerStatuses,
   type StatusCondition,
 } from '../../diagnose/cluster-objects.ts';
+import type { UnreadyObject } from '../../diagnose/suspects.ts';
 import { isMap } from '../../model/spec.ts';
 
 /** Whether a condition is met, and the status that was observed. */
 export interface ConditionResult {
   isMet: boolean;
   status: string;
-  /** The names of the workloads that are not ready. */
-  unreadyNames?: string[];
+  /** The workloads or pods that are not ready. */
+  unready?: UnreadyObject[];
+  /** Set if the condition is about a cluster's nodes, pods or workloads. It reaches that cluster. */
+  kubectl?: readonly string[];
 }
 
 /** The fields of an API object that show whether it is ready. */
@@ -96,12 +99,11 @@ export function checkPodsReady(pods: readonly ApiObject[], count: number): Condi
   return {
     isMet: waiting.length === 0 && pods.length >= count,
     status,
-    unreadyNames: waiting.map(({ metadata }) => metadata?.name ?? ''),
+    unready: waiting.map(({ metadata: { name = '', namespace } = {} }) => ({ name, namespace })),
   };
 }
 
-interface ReplicaCount {
-  name: string;
+interface ReplicaCount extends UnreadyObject {
   ready: number;
   wanted: number;
   /** Every pod was created from the newest template. */
@@ -112,9 +114,15 @@ interface ReplicaCount {
 
 function countReplicas(object: ApiObject): ReplicaCount | undefined {
   const { kind, metadata, spec, status = {} } = object;
-  const name = metadata?.name ?? '';
+  const { name = '', namespace } = metadata ?? {};
   if (kind === 'Pod')
-    return { name, ready: Number(isReady(object) || status.phase === 'Succeeded'), wanted: 1, isCurrent: true };
+    return {
+      name,
+      namespace,
+      ready: Number(isReady(object) || status.phase === 'Succeeded'),
+      wanted: 1,
+      isCurrent: true,
+    };
   if (kind !== 'Deployment' && kind !== 'DaemonSet' && kind !== 'StatefulSet') return undefined;
   const [ready = 0, updated = 0, wanted = 0] =
     kind === 'DaemonSet'
@@ -127,6 +135,7 @@ function countReplicas(object: ApiObject): ReplicaCount | undefined {
   const failure = findCondition(object, 'ReplicaFailure');
   return {
     name,
+    namespace,
     ready,
     wanted,
     isCurrent: isObserved && isRolledOut,
@@ -164,5 +173,5 @@ export function checkWorkloads(
   const problem = waiting.find((count) => count.problem !== undefined)?.problem;
   const status =
     [...shown, ...missing.map(({ part, why }) => `${part} ${why}`)].join(', ') + (problem ? `: ${problem}` : '');
-  return { isMet, status, unreadyNames: [...waiting.map(({ name }) => name), ...missing.map(({ part }) => part)] };
+  return { isMet, status, unready: [...waiting, ...missing.map(({ part }) => ({ name: part }))] };
 }

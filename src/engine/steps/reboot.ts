@@ -25,7 +25,7 @@ export async function reboot(context: StepContext): Promise<void> {
   } catch (error) {
     if (!(error instanceof HostLostError)) throw error;
   }
-  context.report('waiting for the node to come back');
+  context.emit({ type: 'step-waiting', status: 'the node has not come back yet' });
   for (let now = before; now === before; ) {
     await sleep(context.pollMs, undefined, { signal: context.signal });
     now = await readBootId(context).catch((error: Error) => {

@@ -1,11 +1,11 @@
 import { DISTROS } from '../../distros/distros.ts';
 import { clearCachedReads } from '../../engine/read-ahead.ts';
 import { hasErrors } from '../../model/finding.ts';
+import { mergeStepsAcrossNodes } from '../../plan/stages/merge-steps.ts';
 import { pluralize } from '../../util/text.ts';
 import type { Prompter, Session } from '../context.ts';
 import { HALF_CREATED } from '../guards/ownership.ts';
 import { requirePrompter } from '../phases/confirm.ts';
-import { mergeStepsAcrossNodes } from '../phases/merge-steps.ts';
 import { createInstaller } from '../phases/review.ts';
 import type { ApplyEvent, ApplyJob } from './job.ts';
 
@@ -41,5 +41,5 @@ export async function confirmJob(job: ApplyJob, session: Session<ApplyEvent>): P
   clearCachedReads(job.context.nodes);
   if (hasErrors(job.findings)) return offerRecreation(job, prompter, session);
   const question = `Run ${pluralize(mergeStepsAcrossNodes(job.shownSteps).length, 'step')}${job.existing ? ` on ${job.existing.context}` : ''}?`;
-  return step || (await prompter.confirm(question, false)) ? job : undefined;
+  return step || job.isAgreed || (await prompter.confirm(question, false)) ? job : undefined;
 }

@@ -19,7 +19,7 @@ import { lockFolders } from '../folder/lock-folders.ts';
 import { runUnderLock } from '../phases/lock.ts';
 import { prepareRun } from '../phases/prepare-run.ts';
 import type { StepsResult } from '../phases/schedule.ts';
-import { createScheduler } from '../phases/schedule.ts';
+import { runWithScheduler } from '../phases/schedule.ts';
 import type { ApplyJob } from './job.ts';
 
 export interface Execution extends StepsResult {
@@ -74,15 +74,12 @@ async function setUpNodes(context: RunContext, job: ApplyJob, scheduler: Schedul
 const includesFinding = (findings: readonly Finding[], finding: Finding): boolean =>
   findings.some((other) => isDeepStrictEqual(other, finding));
 
-/** Under the lock: writes the folder, sets up the nodes, and installs into the cluster. */
-export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Promise<Execution> {
+async function runJob(job: ApplyJob, session: Session<RunEvent>, scheduler: Scheduler): Promise<Execution> {
   const {
     options,
-    running,
     installPreview,
     context: { folder },
   } = job;
-  const scheduler = createScheduler(session, { confirmsEachStep: options.step, mayReboot: options.yes, running });
   const { outcomes } = scheduler;
   const nodeSteps = flattenStages([...job.removals, ...job.stages]);
   let installed: Pick<InstallPreview, 'findings' | 'steps'> = installPreview;
@@ -118,4 +115,21 @@ export async function executeJob(job: ApplyJob, session: Session<RunEvent>): Pro
     outcomes,
     log: lockedRun.log,
   };
+}
+
+/** Under the lock: writes the folder, sets up the nodes, and installs into the cluster. */
+export function executeJob(job: ApplyJob, session: Session<RunEvent>): Promise<Execution> {
+  const { options, running, removals, shownSteps, context } = job;
+  return runWithScheduler(
+    session,
+    {
+      command: 'apply',
+      folder: context.folder,
+      planned: [...flattenStages(removals), ...shownSteps],
+      confirmsEachStep: options.step,
+      mayReboot: options.yes,
+      running,
+    },
+    (scheduler) => runJob(job, session, scheduler),
+  );
 }

@@ -1,6 +1,8 @@
 import type { Installer, InstallPreview } from '../../engine/inventory/installer.ts';
 import { usesApi } from '../../engine/inventory/installer.ts';
+import { isRemovalEmpty } from '../../engine/inventory/removal-plan.ts';
 import { addFileRemovals } from '../../engine/removal/unwanted-files.ts';
+import { getStepKey } from '../../engine/state/step-state.ts';
 import { expectReadsBeforeLock } from '../../engine/steps/expected-reads.ts';
 import type { FilePreview } from '../../engine/steps/previews.ts';
 import { buildFilePreviews } from '../../engine/steps/previews.ts';
@@ -25,6 +27,8 @@ export interface ApplyOptions {
   claim?: string[];
   /** `false` for `--no-wait`. */
   wait?: boolean;
+  /** The job that has just failed, if this is a retry. */
+  retries?: ApplyJob;
 }
 
 /** Everything that one `apply` is going to do. */
@@ -42,12 +46,27 @@ export interface ApplyJob extends InspectedCluster, Schedule {
   downloads: ToolDownloads;
   /** For a dry run, the diffs of the files on the nodes. */
   previews?: FilePreview[];
+  /** This is a retry that does nothing beyond what the user has already agreed to. */
+  isAgreed?: boolean;
 }
 
 export type ApplyEvent =
   | RunEvent
   | { type: 'apply-planned'; job: ApplyJob }
   | { type: 'recreation-proposed'; name: string; reasons: readonly Finding[]; loses: string[] };
+
+function isCoveredBy(job: ApplyJob, agreed: ApplyJob): boolean {
+  const stepKeys = new Set(agreed.shownSteps.map(getStepKey));
+  const isKnown = ({ severity, message }: Finding): boolean =>
+    severity === 'info' || agreed.findings.some((other) => other.message === message);
+  const { removal } = job.installPreview;
+  return (
+    job.changes.length === 0 &&
+    (removal === undefined || isRemovalEmpty(removal)) &&
+    job.findings.every(isKnown) &&
+    job.shownSteps.every((step) => stepKeys.has(getStepKey(step)))
+  );
+}
 
 /** Orders the steps, compares the folder with the cluster's objects, and emits the result for the user to read. */
 export async function planJob(
@@ -95,6 +114,7 @@ export async function planJob(
     downloads: describeDownloads(await listMissingTools(cluster, { folder: context.folder, env }), env),
     previews: dryRun ? await buildFilePreviews(context, shownSteps, changes) : undefined,
   };
+  if (options.retries !== undefined && isCoveredBy(job, options.retries)) return { ...job, isAgreed: true };
   // After an error the steps are not listed, because they would only bury the error.
   if (dryRun || !hasErrors(job.findings)) session.emit({ type: 'apply-planned', job });
   return job;

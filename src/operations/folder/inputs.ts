@@ -97,6 +97,11 @@ function readAssumedFacts({ facts: file, os }: SpecFlags): Facts | undefined {
   return { ...parseFacts(text, file), assumedFrom: 'file' };
 }
 
+/** macOS can only be the workstation's OS, so assuming it says nothing about any other machine. */
+export function describesOtherMachines(assumed: Facts | undefined): boolean {
+  return assumed !== undefined && assumed.os.family !== 'macos';
+}
+
 function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
@@ -166,7 +171,7 @@ export function readInputs(flags: SpecFlags): Inputs {
     flags.output === undefined ? undefined : parseFlag('--output', flags.output, parseSingleLine) && flags.output;
   const assumed = readAssumedFacts(flags);
   const fromFlags = parseFlagSettings(flags);
-  const preset = loadPresetSettings(flags, fromFlags.ingress, assumed !== undefined);
+  const preset = loadPresetSettings(flags, fromFlags.ingress, describesOtherMachines(assumed));
   const count = parseFlag('--workers', flags.workers, parseWorkerCount);
   // A folder that was generated before keeps the settings that the flags do not override.
   const folder = output ?? fromFlags.name ?? preset.name ?? fromFlags.distro;

@@ -11,7 +11,7 @@ import { isFailedRead, listUnreadFacts } from '../../model/unread-facts.ts';
 import { getFactsFilePath } from '../../plan/plan.ts';
 import { listSpecNodes } from '../../spec/layers.ts';
 import { readTextFile } from '../../spec/text-file.ts';
-import { type Inputs, requireTypicalFacts } from './inputs.ts';
+import { describesOtherMachines, type Inputs, requireTypicalFacts } from './inputs.ts';
 
 export interface NodeFacts {
   facts: Map<string, Facts>;
@@ -80,7 +80,8 @@ export function readKnownFacts(inputs: Inputs, spec: Spec, folder: string): Map<
       inputs.source?.spec.nodes?.some(({ name, os }) => name === node.name && os !== undefined);
     // An earlier assumption stays as it was stored, so that a newer kubeusher gives the same files.
     const isStoredBest = stored !== undefined && (stored.assumedFrom === undefined || stored.assumedFrom === node.os);
-    const facts = isStoredBest ? stored : (typical ?? inputs.assumed ?? (hadOs ? undefined : stored));
+    const assumed = isLocal(spec, node) || describesOtherMachines(inputs.assumed) ? inputs.assumed : undefined;
+    const facts = isStoredBest ? stored : (typical ?? assumed ?? (hadOs ? undefined : stored));
     return facts === undefined ? [] : [[node.name, facts]];
   });
   return new Map(entries);

@@ -28,7 +28,7 @@ import { mapSupplyPaths } from '../../spec/supply-schema.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { didYouMean } from '../../util/text.ts';
 import { getProvider } from '../providers/providers.ts';
-import type { Inputs } from './inputs.ts';
+import { describesOtherMachines, type Inputs } from './inputs.ts';
 import { addLiveFacts, mapNodeFacts, type PlanPurpose, readKnownFacts } from './node-facts.ts';
 import { mapUserPaths, readUserFiles } from './user-files.ts';
 
@@ -131,7 +131,7 @@ export function buildPlanInput(
   );
   const { findings, ...facts } = purpose === 'apply' && pinFacts ? mapNodeFacts(live, pinFacts) : live;
   if (
-    inputs.assumed !== undefined &&
+    describesOtherMachines(inputs.assumed) &&
     ![...known.values()].some(({ assumedFrom }) => assumedFrom === inputs.assumed?.assumedFrom)
   ) {
     const message = 'Every node has facts or an os of its own, so --facts or --os is not used.';

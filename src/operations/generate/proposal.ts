@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import { readJournal } from '../../engine/state/journal.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
+import { BASE_DIR, LOCK_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { plan } from '../../plan/plan.ts';
+import { readTextFile } from '../../spec/text-file.ts';
 import type { Inputs } from '../folder/inputs.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
 import { buildPlanInput, getFolder, prepareFolder } from '../folder/prepare.ts';
@@ -36,6 +39,19 @@ export function proposeFolder(inputs: Inputs, spec: Spec, workstation: Facts): P
     ...migrationFindings.filter(({ severity }) => severity !== 'info'),
   ];
   return { prepared: { ...prepared, findings }, migration };
+}
+
+/** Lists the files that the proposal would change, and that the user has written or edited. */
+export function listEditedUserFiles({ prepared: { folder, changes }, migration }: Proposal): string[] {
+  const isUsers = (path: string): boolean => {
+    if (path === LOCK_FILE || /^(facts|\.kubeusher)\//.test(path)) return false;
+    const text = readTextFile(join(folder, path));
+    return text !== null && text !== readTextFile(join(folder, BASE_DIR, path));
+  };
+  return [
+    ...changes.flatMap(({ path }) => (isUsers(path) ? join(folder, path) : [])),
+    ...(migration?.files.map(({ path }) => path) ?? []),
+  ];
 }
 
 /** Returns the findings that `apply` would report for this spec, as far as they are known without contacting a node. */

@@ -1,7 +1,8 @@
 import type { StepOutcome } from '../../engine/run-step.ts';
-import type { SchedulerOptions } from '../../engine/scheduler.ts';
+import type { SchedulerEvent, SchedulerOptions, StepPosition } from '../../engine/scheduler.ts';
 import { Scheduler } from '../../engine/scheduler.ts';
-import type { Finding } from '../../model/finding.ts';
+import { type LastRun, saveLastRun } from '../../engine/state/last-run.ts';
+import { type Finding, hasErrors } from '../../model/finding.ts';
 import type { Step } from '../../model/step.ts';
 import type { OperationContext, RunEvent } from '../context.ts';
 
@@ -15,13 +16,46 @@ export interface StepsResult {
   log?: string;
 }
 
-export function createScheduler(
+type RunOptions = Omit<SchedulerOptions, 'emit' | 'confirm'> & Pick<LastRun, 'command'> & { folder: string };
+
+/**
+ * Gives `work` a scheduler, and notes in the folder how far it gets. The note is written as each step starts, so it is
+ * also right after the process was killed.
+ */
+export async function runWithScheduler<Result extends StepsResult>(
   { emit, prompter }: OperationContext<RunEvent>,
-  options?: Omit<SchedulerOptions, 'emit' | 'confirm'>,
-): Scheduler {
-  return new Scheduler({
+  { command, folder, ...options }: RunOptions,
+  work: (scheduler: Scheduler) => Promise<Result>,
+): Promise<Result> {
+  const unfinished = new Map<Step, StepPosition>();
+  let current: LastRun['step'];
+  const noteProgress = (event: SchedulerEvent): void => {
+    if (event.type === 'step-ended' && (event.state === 'done' || event.state === 'skipped'))
+      unfinished.delete(event.step);
+    else if (event.type === 'step-started') unfinished.set(event.step, event.position);
+    else return;
+    const [first] = [...unfinished].sort(([, a], [, b]) => a.number - b.number);
+    if (first === undefined || first[0].title === current?.title) return;
+    current = { ...first[1], title: first[0].title };
+    saveLastRun(folder, { command, step: current, pid: process.pid });
+  };
+  const scheduler = new Scheduler({
     ...options,
-    emit,
+    emit(event): void | Promise<void> {
+      noteProgress(event);
+      return emit(event);
+    },
     confirm: async (question) => (await prompter?.confirm(question, true)) ?? false,
   });
+  emit({ type: 'run-started', steps: options.planned });
+  let isFinished = false;
+  try {
+    const result = await work(scheduler);
+    isFinished = !hasErrors(result.findings) && result.steps.every((step) => scheduler.outcomes.has(step));
+    return result;
+  } finally {
+    if (isFinished) saveLastRun(folder, { command });
+    else if (current !== undefined) saveLastRun(folder, { command, step: current });
+    emit({ type: 'run-ended' });
+  }
 }

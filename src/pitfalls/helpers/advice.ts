@@ -24,6 +24,10 @@ export function findService(context: FixContext): DistroService | undefined {
   return findDistro(context)?.paths.service;
 }
 
+function referToExplain(difference: string, command: string): Advice {
+  return [`The commands differ by ${difference}. To see them:`, `$ ${command}`];
+}
+
 interface ByDistro {
   kubeadm?: Advice;
   rancher?: (service: DistroService) => Advice;
@@ -37,6 +41,7 @@ export function pickByDistro(context: FixContext, { rancher, ...others }: ByDist
   const service = findService(context);
   if (service) return rancher?.(service);
   if (distro !== null && distro !== 'existing') return new Map(Object.entries(others)).get(distro);
+  if (context.explainCommand !== undefined) return referToExplain('distribution', context.explainCommand);
   return [
     others.kubeadm && ['With kubeadm:', others.kubeadm],
     rancher && [
@@ -60,17 +65,18 @@ const FAMILY_NAMES: Record<OsFamily, string> = {
 };
 
 /** Picks the advice for the OS family, or else `other`. If the family is not known, it returns the three common ones. */
-export function pickByFamily({ family }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
+export function pickByFamily({ family, explainCommand }: FixContext, cases: Partial<Record<OsFamily, Advice>>): Advice {
   if (family !== null) return cases[family] ?? cases.other;
+  if (explainCommand !== undefined) return referToExplain('OS', explainCommand);
   return (['debian', 'redhat', 'suse'] as const).map(
     (name) => cases[name] && [`On ${FAMILY_NAMES[name]}:`, cases[name]],
   );
 }
 
-export function formatServiceRestart({ units }: DistroService): Advice {
+export function formatServiceRestart({ role }: FixContext, { units }: DistroService): Advice {
   return [
-    `Then restart the service (on a worker, ${units.worker}):`,
-    `$ sudo systemctl restart ${units['control-plane']}`,
+    `Then restart the service${role === undefined ? ` (on a worker, ${units.worker})` : ''}:`,
+    `$ sudo systemctl restart ${units[role ?? 'control-plane']}`,
   ];
 }
 

@@ -27,7 +27,7 @@ function fix(context: FixContext): string {
       ],
       rancher: (service) => [
         `Add cgroup-driver=systemd to kubelet-arg in ${service.configFile}.`,
-        formatServiceRestart(service),
+        formatServiceRestart(context, service),
       ],
       kind: 'Use a node image from the release notes of your kind version, and do not patch either driver.',
       rke: ['Set cgroup-driver: systemd under services.kubelet.extra_args in cluster.yml, then:', '$ rke up'],

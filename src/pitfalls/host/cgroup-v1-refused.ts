@@ -61,7 +61,7 @@ export const cgroupV1Refused: Pitfall = {
             'Set failCgroupV1: false in the KubeletConfiguration, and add --ignore-preflight-errors=SystemVerification.',
           rancher: (service) => [
             `Add fail-cgroupv1=false to kubelet-arg in ${service.configFile}.`,
-            formatServiceRestart(service),
+            formatServiceRestart(context, service),
           ],
           kind: 'Set failCgroupV1: false in a patch of the KubeletConfiguration. On WSL, kernelCommandLine = cgroup_no_v1=all in .wslconfig gives cgroup v2.',
         }),

@@ -1,4 +1,4 @@
-import { joinAdvice, pickByDistro, pickByFamily } from '../helpers/advice.ts';
+import { formatServiceRestart, joinAdvice, pickByDistro, pickByFamily } from '../helpers/advice.ts';
 import { formatKindExec, getKindClusterNames } from '../helpers/node-commands.ts';
 import type { FixContext, Pitfall } from '../pitfall.ts';
 import { FAILED_PULL, IMAGE_PULL_LINE } from './registry-unreachable.ts';
@@ -22,9 +22,9 @@ function fix(context: FixContext): string {
         'Restart the runtime, which reads the trusted certificates only when it starts:',
         '$ sudo systemctl restart containerd',
       ],
-      rancher: ({ units, configFolder }) => [
-        `Or set the file as the registry's tls.ca_file under configs in ${configFolder}/registries.yaml. Then (on a worker, ${units.worker}):`,
-        `$ sudo systemctl restart ${units['control-plane']}`,
+      rancher: (service) => [
+        `Or set the file as the registry's tls.ca_file under configs in ${service.configFolder}/registries.yaml.`,
+        formatServiceRestart(context, service),
       ],
       kind: [
         "kind nodes do not share the host's trust store. For each node:",

@@ -2,7 +2,7 @@ import type { Distro } from '../../distros/distro.ts';
 import { findRkeRegistry } from '../../distros/rke/config.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { joinWords } from '../../util/text.ts';
-import { joinAdvice, pickByDistro } from '../helpers/advice.ts';
+import { formatServiceRestart, joinAdvice, pickByDistro } from '../helpers/advice.ts';
 import { formatKindExec } from '../helpers/node-commands.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 
@@ -77,9 +77,9 @@ export const registryUnreachable: Pitfall = {
             'Add them as Environment= lines:',
             '$ sudo systemctl edit containerd && sudo systemctl restart containerd',
           ],
-          rancher: ({ units, environmentFile, configFolder }) => [
-            `Put them in ${environmentFile}, or add a mirror to ${configFolder}/registries.yaml. Then:`,
-            `$ sudo systemctl restart ${units['control-plane']}`,
+          rancher: (service) => [
+            `Put them in ${service.environmentFile}, or add a mirror to ${service.configFolder}/registries.yaml.`,
+            formatServiceRestart(context, service),
           ],
           kind: 'Export them before the cluster is created.',
           rke: ['Add them as Environment= lines:', '$ sudo systemctl edit docker && sudo systemctl restart docker'],

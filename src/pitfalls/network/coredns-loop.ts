@@ -47,7 +47,7 @@ export const corednsLoop: Pitfall = {
           ],
           rancher: (service) => [
             `Set resolv-conf: /run/systemd/resolve/resolv.conf in ${service.configFile}.`,
-            formatServiceRestart(service),
+            formatServiceRestart(context, service),
           ],
           kind: [
             "A node gets its name servers from the container engine. Set dns in Docker's daemon.json, and recreate the cluster. Show the node's servers:",

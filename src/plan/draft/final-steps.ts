@@ -76,6 +76,7 @@ function buildAddressCondition(cluster: Cluster, context: AddonContext): Conditi
     service &&
     succeeds([...context.access.kubectl, 'get', `service/${service.name}`, '--namespace', service.namespace, output], {
       prints: 'address',
+      otherwise: `No load balancer has given the Service ${service.name} an address yet.`,
     })
   );
 }

@@ -3,9 +3,9 @@ import { InterruptedError } from '../../model/errors.ts';
 import { type Menu, splitAnswer, type TextPrompt } from '../../questions/prompts.ts';
 import { fitToWidth, measureWidest } from '../columns.ts';
 import { sanitize } from '../lines.ts';
-import { describeChoice } from '../wizard/script.ts';
+import { describeChoice } from '../wizard/screens.ts';
 
-export const BACK = Symbol('back');
+const PAGE_SIZE = 14;
 
 interface PromptContext {
   output: NodeJS.WritableStream;
@@ -13,8 +13,6 @@ interface PromptContext {
 }
 
 async function runPrompt<T>(ask: () => Promise<T>): Promise<T> {
-  // Ink unrefs stdin when it exits, which would make the next prompt abort at once.
-  process.stdin.ref();
   try {
     return await ask();
   } catch (error) {
@@ -34,55 +32,37 @@ export function askLine(message: string, context: PromptContext): Promise<string
   return runPrompt(() => input({ message: sanitize(message) }, context));
 }
 
+/** Returns the value that was chosen, or all that were ticked. */
 export async function askMenu(
-  { title, choices, initial, isMultiple }: Menu,
-  canGoBack: boolean,
+  { title, choices, initial, isMultiple }: Omit<Menu, 'kind' | 'help'>,
   context: PromptContext,
-): Promise<string | typeof BACK> {
+): Promise<string[]> {
   const width = measureWidest(choices.map(({ label }) => label));
   const options = choices.map((choice) => ({
     value: choice.value,
-    short: choice.label,
+    short: sanitize(choice.label),
     name: sanitize(
       choice.unavailable
         ? choice.label
-        : `${fitToWidth(choice.label, width)} ${choice.isRecommended ? '★' : ' '} ${describeChoice(choice)}`,
+        : `${fitToWidth(choice.label, width)} ${choice.isRecommended ? '★' : ' '} ${describeChoice(choice)}`.trimEnd(),
     ),
     description: [choice.isRecommended ? 'Recommended.' : [], choice.caveats ?? []].flat().map(sanitize).join('\n'),
     disabled: choice.unavailable === undefined ? false : sanitize(`(${choice.unavailable})`),
   }));
-  const all = [...options, ...(canGoBack ? [{ value: BACK, name: '← Back' } as const] : [])];
-  if (isMultiple) {
-    const boxes = all.map((option) => ({
-      ...option,
-      checked: splitAnswer(initial).some((value) => value === option.value),
-    }));
-    const ticked = await runPrompt(() =>
-      checkbox<string | typeof BACK>(
-        // The keys for "all" and "invert" would tick "Back" too.
-        { message: sanitize(title), choices: boxes, pageSize: 12, loop: false, shortcuts: { all: null, invert: null } },
-        context,
-      ),
-    );
-    return ticked.includes(BACK) ? BACK : ticked.join();
-  }
-  return runPrompt(() =>
-    select<string | typeof BACK>(
-      { message: sanitize(title), choices: all, default: initial, pageSize: 12, loop: false },
-      context,
-    ),
-  );
+  const settings = { message: sanitize(title), pageSize: PAGE_SIZE, loop: false };
+  if (!isMultiple) return [await runPrompt(() => select({ ...settings, choices: options, default: initial }, context))];
+  const boxes = options.map((option) => ({ ...option, checked: splitAnswer(initial).includes(option.value) }));
+  // The keys for "all" and "invert" would tick "Help" and "Back" too.
+  return runPrompt(() => checkbox({ ...settings, choices: boxes, shortcuts: { all: null, invert: null } }, context));
 }
 
-export async function askText({ title, hint, initial, check }: TextPrompt, context: PromptContext): Promise<string> {
+export async function askText({ title, initial, check }: TextPrompt, context: PromptContext): Promise<string> {
   const validate = (text: string): true | string => {
     const result = check(text.trim());
     return 'value' in result || sanitize(result.fix);
   };
   const result = check(
-    (
-      await runPrompt(() => input({ message: sanitize(`${title} ${hint}`), default: initial, validate }, context))
-    ).trim(),
+    (await runPrompt(() => input({ message: sanitize(title), default: initial, validate }, context))).trim(),
   );
   return 'value' in result ? result.value : initial;
 }

@@ -3,14 +3,14 @@ import { CNI_MISSING } from '../../engine/inventory/own-cni.ts';
 import type { FilePreview } from '../../engine/steps/previews.ts';
 import { formatReleaseName } from '../../model/cluster.ts';
 import { hasErrors } from '../../model/finding.ts';
-import type { ApplyEvent, ApplyJob } from '../../operations/apply/job.ts';
+import type { ApplyEvent, ApplyJob, ApplyOptions } from '../../operations/apply/job.ts';
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
-import { mergeStepsAcrossNodes } from '../../operations/phases/merge-steps.ts';
+import { mergeStepsAcrossNodes } from '../../plan/stages/merge-steps.ts';
 import { joinWords, pluralize } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
-import { withProgress } from '../progress.ts';
+import { withProgress } from '../progress/progress.ts';
 import type { Report, Terminal } from '../terminal.ts';
 import { formatDownloads } from '../terminal.ts';
 import { formatUnifiedDiff, highlightDiff } from './diff.ts';
@@ -70,8 +70,8 @@ function formatJob(job: ApplyJob): Line[] {
 }
 
 /** Returns the context that draws the events of `apply` on this terminal. */
-export function watchApply(terminal: Terminal): OperationContext<ApplyEvent> {
-  const progress = withProgress(terminal);
+export function watchApply(terminal: Terminal, options: ApplyOptions): OperationContext<ApplyEvent> {
+  const progress = withProgress(terminal, options);
   return {
     ...progress,
     emit(event): void | Promise<void> {
@@ -108,6 +108,6 @@ export function reportApply(result: ApplyResult): Report {
   const lines =
     remaining > 0
       ? [{ text: `Stopped with ${pluralize(remaining, 'step')} left. Run apply again to continue.` }]
-      : formatUsage(job.plan.cluster, job.context, isFullyReady, result);
+      : formatUsage(job, isFullyReady, result);
   return reportSteps(result, [BLANK, ...paragraphs(warnings, lines)], { ingressUrl: result.ingressUrl });
 }

@@ -1,13 +1,13 @@
 import type { Finding } from '../../model/finding.ts';
 import { hasErrors } from '../../model/finding.ts';
 import type { OperationContext } from '../../operations/context.ts';
-import type { DestroyEvent, DestroyResult } from '../../operations/destroy.ts';
-import { mergeStepsAcrossNodes } from '../../operations/phases/merge-steps.ts';
+import type { DestroyEvent, DestroyOptions, DestroyResult } from '../../operations/destroy.ts';
 import type { Destruction } from '../../operations/providers/provider.ts';
+import { mergeStepsAcrossNodes } from '../../plan/stages/merge-steps.ts';
 import type { Line } from '../lines.ts';
 import { BLANK, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
-import { withProgress } from '../progress.ts';
+import { withProgress } from '../progress/progress.ts';
 import type { Report, Terminal } from '../terminal.ts';
 import { formatFindings } from './finding.ts';
 import { formatSteps } from './plan.ts';
@@ -26,8 +26,8 @@ function formatDestruction(name: string, { scope, steps, findings }: Destruction
 }
 
 /** Returns the context that draws the events of `destroy` on this terminal. */
-export function watchDestroy(terminal: Terminal): OperationContext<DestroyEvent> {
-  const progress = withProgress(terminal);
+export function watchDestroy(terminal: Terminal, options: DestroyOptions): OperationContext<DestroyEvent> {
+  const progress = withProgress(terminal, options);
   return {
     ...progress,
     emit: (event) =>

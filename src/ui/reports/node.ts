@@ -1,16 +1,19 @@
 import type { Cluster } from '../../model/cluster.ts';
+import { parseDestination } from '../../model/destination.ts';
 import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { NodeProblem, NodeRow, NodesView } from '../../questions/nodes-view.ts';
-import { pluralize } from '../../util/text.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { joinWords, pluralize } from '../../util/text.ts';
 import { fitToWidth, formatTable, measureWidest } from '../columns.ts';
-import { type Line, sanitize, type Tone } from '../lines.ts';
+import { BLANK, type Line, sanitize, type Tone } from '../lines.ts';
 
 const HEADERS = ['Name', 'Role', 'System', 'Arch', 'Security', 'Memory'];
 const GAP = '  ';
 /** The width of the cursor and the status mark, each followed by a space. */
 const MARGIN = 4;
 const MIN_COLUMN_WIDTH = 8;
+const MAX_NAMED_NODES = 3;
 
 function describeSecurity({ selinux, apparmor }: Facts): string {
   if (selinux.mode === 'enforcing') return 'SELinux';
@@ -26,6 +29,8 @@ function formatFactCells(facts: Facts): string[] {
   return [[system].flat().join(' '), arch ?? '?', describeSecurity(facts), memory];
 }
 
+const describeFailure = (message: string): string => message.replace(/^Cannot reach .*? over ssh: /, '');
+
 /** Returns the text to show instead of the fact columns, if the node's facts were not probed. */
 function describeNodeState({ node, status, facts, isFilesOnly }: NodeRow): string | undefined {
   const assumed = facts?.assumedFrom === 'file' ? 'facts from --facts' : facts?.assumedFrom;
@@ -35,9 +40,7 @@ function describeNodeState({ node, status, facts, isFilesOnly }: NodeRow): strin
   if (status.state === 'probed') return undefined;
   if (status.state === 'probing') return `probing ${node.host}…`;
   if (isFilesOnly) return `not reached: files only${basis}`;
-  return status.state === 'unknown-key'
-    ? 'new host key to confirm'
-    : status.message.replace(/^Cannot reach .*? over ssh: /, '');
+  return status.state === 'unknown-key' ? 'new host key to confirm' : describeFailure(status.message);
 }
 
 function getStatusMark({ node, status, isFilesOnly, problems }: NodeRow): [mark: string, tone?: Tone] {
@@ -48,13 +51,24 @@ function getStatusMark({ node, status, isFilesOnly, problems }: NodeRow): [mark:
   return problems.length > 0 ? ['!', 'warning'] : ['✔'];
 }
 
-/** Formats a header and a line for each node. In a narrow terminal, the Name and System columns shrink. */
-export function formatNodeTable(rows: readonly NodeRow[], width: number, cursor = -1): { head: Line; lines: Line[] } {
+/** Whether the user must decide about this node before the wizard can continue. */
+export const isBlocking = ({ status, isFilesOnly }: NodeRow): boolean =>
+  (status?.state === 'failed' || status?.state === 'unknown-key') && !isFilesOnly;
+
+export interface NodeTableLayout {
+  head: Line;
+  formatRow(index: number, isFocused?: boolean): Line;
+}
+
+/** Lays out a table with a line for each node. In a narrow terminal, the Name and System columns shrink. */
+export function formatNodeTable(rows: readonly NodeRow[], width: number): NodeTableLayout {
   const cells = rows.map((row) => {
     const facts = describeNodeState(row) === undefined && row.facts ? formatFactCells(row.facts) : [];
     return [row.node.name, row.node.role.replace('-', ' '), ...facts].map(sanitize);
   });
-  const widths = HEADERS.map((label, column) => measureWidest([label, ...cells.map((row) => row[column] ?? '')]));
+  const widths = HEADERS.map((label, column) =>
+    measureWidest([label, ...new Set(cells.map((row) => row[column] ?? ''))]),
+  );
   const measureOverflow = (): number =>
     widths.reduce((sum, columnWidth) => sum + columnWidth + GAP.length, MARGIN - GAP.length) - width;
   while (measureOverflow() > 0) {
@@ -63,14 +77,16 @@ export function formatNodeTable(rows: readonly NodeRow[], width: number, cursor 
     if (currentWidth <= MIN_COLUMN_WIDTH) break;
     widths[column] = currentWidth - 1;
   }
-  const formatRow = (row: readonly string[]): string =>
+  const joinCells = (row: readonly string[]): string =>
     row.map((cell, column) => fitToWidth(cell, widths[column] ?? 0)).join(GAP);
-  const lines = rows.map((row, index): Line => {
+  const formatRow = (index: number, isFocused = false): Line => {
+    const row = rows[index];
+    if (row === undefined) return BLANK;
     const [mark, tone] = getStatusMark(row);
-    const text = `${index === cursor ? '›' : ' '} ${mark} ${formatRow(cells[index] ?? [])}${GAP}${describeNodeState(row) ?? ''}`;
-    return { text: text.trimEnd(), tone: index === cursor ? 'accent' : tone, hangingIndent: MARGIN + 2 };
-  });
-  return { head: { text: ' '.repeat(MARGIN) + formatRow(HEADERS).trimEnd(), tone: 'dim' }, lines };
+    const text = `${isFocused ? '›' : ' '} ${mark} ${joinCells(cells[index] ?? [])}${GAP}${describeNodeState(row) ?? ''}`;
+    return { text: text.trimEnd(), tone: isFocused ? 'accent' : tone, hangingIndent: MARGIN + 2 };
+  };
+  return { head: { text: ' '.repeat(MARGIN) + joinCells(HEADERS).trimEnd(), tone: 'dim' }, formatRow };
 }
 
 /** Lists each node for the review, with its host and the system that its files are generated for. */
@@ -94,7 +110,7 @@ export function describeNodeCounts({ rows }: NodesView): string {
   return `${pluralize(rows.length - workers, 'control plane')}${workers > 0 ? `, ${pluralize(workers, 'worker')}` : ''}`;
 }
 
-export function formatProblem({ message, fix }: NodeProblem, nodeName?: string): Line {
+function formatProblem({ message, fix }: NodeProblem, nodeName?: string): Line {
   return {
     text: `! ${nodeName === undefined ? '' : `${nodeName}: `}${message} ${fix}`,
     tone: 'warning',
@@ -115,6 +131,41 @@ export function formatNodeProblems({ node, status, problems }: NodeRow): Line[] 
       hangingIndent: 2,
     },
   ];
+}
+
+function nameNodes(rows: readonly NodeRow[]): string {
+  const names = rows.map(({ node }) => node.name);
+  return joinWords(
+    names.length > MAX_NAMED_NODES
+      ? [...names.slice(0, MAX_NAMED_NODES - 1), `${names.length - MAX_NAMED_NODES + 1} more`]
+      : names,
+  );
+}
+
+/** Formats every problem once, with the nodes that share it. Those that keep the wizard from continuing come first. */
+export function formatViewProblems({ rows, problems }: NodesView): Line[] {
+  const unreached = rows.filter(({ status }) => status?.state === 'failed' || status?.state === 'unknown-key');
+  const getCause = ({ node, status }: NodeRow): string =>
+    status?.state === 'failed'
+      ? describeFailure(status.message).replaceAll(parseDestination(node.host ?? '').hostname, '')
+      : 'unknown key';
+  const failures = [
+    ...groupBy(
+      unreached.toSorted((a, b) => Number(isBlocking(b)) - Number(isBlocking(a))),
+      getCause,
+    ).values(),
+  ].flatMap(([first, ...others]) =>
+    formatNodeProblems(first).map((line) =>
+      others.length === 0 ? line : { ...line, text: `${line.text} The same goes for ${nameNodes(others)}.` },
+    ),
+  );
+  const ofNodes = rows
+    .filter((row) => row.status?.state !== 'probing' && !unreached.includes(row))
+    .flatMap((row) => row.problems.map((problem) => ({ row, problem })));
+  const warnings = [...groupBy(ofNodes, ({ problem }) => `${problem.message} ${problem.fix}`).values()].map((group) =>
+    formatProblem(group[0].problem, nameNodes(group.map(({ row }) => row))),
+  );
+  return [...failures, ...warnings, ...problems.map((problem) => formatProblem(problem))];
 }
 
 /** Formats the details of a node that do not fit in the table. */

@@ -25,6 +25,10 @@ function formatEdits(findings: readonly Finding[]): Line[] {
   return [...counts].map(([text, count]) => ({ text: `✔ ${count > 1 ? `${count} × ` : ''}${text}`, hangingIndent: 2 }));
 }
 
+export function formatUpgradeFindings(findings: readonly Finding[]): Line[] {
+  return paragraphs(formatEdits(findings), formatFindings(findings.filter(({ severity }) => severity !== 'info')));
+}
+
 function formatConclusion({ changed, to, isStream, answer }: UpgradeResult, flags: UpgradeFlags): Line[] {
   const enforceFlag = answer === undefined ? '' : ` --${answer ? '' : 'no-'}enforce`;
   const files = pluralize(changed.length, 'file');
@@ -53,11 +57,7 @@ export async function reportUpgrade(result: UpgradeResult, flags: UpgradeFlags, 
     const written = flags.write === true && !isStream;
     return { exitCode, data: { findings, changed, written, diff: diff || undefined, output: piped?.text }, lines: [] };
   }
-  const summary = paragraphs(
-    formatEdits(findings),
-    formatFindings(findings.filter(({ severity }) => severity !== 'info')),
-    formatConclusion(result, flags),
-  );
+  const summary = paragraphs(formatUpgradeFindings(findings), formatConclusion(result, flags));
   if (piped !== undefined) {
     stream.write(piped.encode(piped.text));
     print(process.stderr, summary);

@@ -1,22 +1,93 @@
 import { isAbsolute, join } from 'node:path';
-import { planAddons } from '../../addons/chosen.ts';
+import { listChosenAddons, type PlannedAddon, planAddons } from '../../addons/chosen.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import type { ClusterContext } from '../../engine/context.ts';
+import { buildUserKubectl } from '../../engine/kubeconfig/user-kubectl.ts';
+import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { IDENTITY_FILE } from '../../engine/state/identity.ts';
 import { suggestNoProxy } from '../../engine/tools/workstation-proxy.ts';
-import type { Cluster } from '../../model/cluster.ts';
+import { formatReleaseName } from '../../model/cluster.ts';
 import { formatShellLine, quoteShellWord } from '../../model/command.ts';
-import { FOLDER_KUBECONFIG } from '../../model/step.ts';
-import { command, describeFolder, type Line } from '../lines.ts';
+import { joinHostPort } from '../../model/destination.ts';
+import type { ApplyJob } from '../../operations/apply/job.ts';
+import { pluralize } from '../../util/text.ts';
+import { formatTable } from '../columns.ts';
+import { command, describeFolder, type Line, paragraphs } from '../lines.ts';
 
-/** Returns the kubectl command line that the steps use, but with the user's kubeconfig instead of the folder's. */
-function buildUserKubectl(cluster: Cluster, { journal, kubeconfigs }: ClusterContext): readonly string[] {
-  const { kubectl } = DISTROS[cluster.distro].addons.getContext(cluster).access;
-  if (!kubectl.includes(FOLDER_KUBECONFIG)) return kubectl;
-  const binary = kubectl.slice(0, -2);
-  // k3s's kubectl reads root's kubeconfig unless --kubeconfig is passed.
-  const file = binary[0] === 'kubectl' ? [] : ['--kubeconfig', kubeconfigs[0] ?? ''];
-  return [...binary, ...file, '--context', journal.context ?? cluster.name];
+interface RunResult {
+  ingressUrl?: string;
+  toolFolders: readonly string[];
+  env: NodeJS.ProcessEnv;
+}
+
+type NextCommand = readonly [purpose: string, ...commands: string[]];
+
+function describeIngress({ context }: ApplyJob, addons: readonly PlannedAddon[], url: string): string {
+  const from = context.api.endpoint?.tunnel ? " from the nodes' network" : '';
+  return addons.some(({ servesPage }) => servesPage)
+    ? `Open ${url}${from} to see your first page.`
+    : `${url}${from} (404 until you add an Ingress)`;
+}
+
+function listWhatExists(job: ApplyJob, addons: readonly PlannedAddon[], url: string | undefined): [string, string][] {
+  const { context, existing, plan } = job;
+  const { cluster } = plan;
+  const { endpoint } = context.api;
+  const nodeCount = existing?.nodes.length ?? cluster.nodes.length;
+  const software = `${DISTROS[cluster.distro].label} ${formatReleaseName(cluster.release)}`;
+  const installed = [
+    ...listChosenAddons(cluster).map(({ label }) => label),
+    ...cluster.charts.map(({ name }) => name),
+    ...cluster.manifests.map(({ path }) => path),
+  ];
+  const rows: [string, string | false | undefined][] = [
+    [
+      'Cluster',
+      existing
+        ? `${existing.context}, with ${pluralize(nodeCount, 'node')}`
+        : `${software}, ${pluralize(nodeCount, 'node')}`,
+    ],
+    ['API', existing?.server ?? (endpoint && `https://${joinHostPort(endpoint.address, endpoint.port)}`)],
+    ['Installed', installed.length > 0 && installed.join(', ')],
+    ['Ingress', cluster.ingress !== null && url !== undefined && describeIngress(job, addons, url)],
+    ...cluster.mounts.map(({ name, path }): [string, string] => [
+      'Mount',
+      `Pods in the namespace default can mount ${describeFolder(isAbsolute(path) ? path : join(context.folder, path))} as the claim ${name}.`,
+    ]),
+  ];
+  return rows.filter((row): row is [string, string] => typeof row[1] === 'string');
+}
+
+/** Lists what this shell needs before kubectl can reach the cluster. */
+function listPreparations({ context: { api } }: ApplyJob, { toolFolders, env }: RunResult): NextCommand[] {
+  const { endpoint } = api;
+  const noProxy = endpoint === undefined || endpoint.tunnel ? undefined : suggestNoProxy(endpoint.address, env);
+  const exports = [
+    ...(toolFolders.length === 0 ? [] : [`export PATH=${quoteShellWord(toolFolders.join(':'))}:"$PATH"`]),
+    ...(noProxy === undefined ? [] : [`export NO_PROXY=${quoteShellWord(noProxy)}`]),
+  ];
+  const preparations: NextCommand[] = exports.length === 0 ? [] : [['Set up this shell:', ...exports]];
+  if (endpoint?.tunnel === undefined) return preparations;
+  const { remotePort, destination } = endpoint.tunnel;
+  const ssh = formatShellLine(['ssh', '-fN', '-L', `${endpoint.port}:127.0.0.1:${remotePort}`, destination]);
+  return [['This machine can reach the API only over ssh, so open a tunnel first:', ssh], ...preparations];
+}
+
+function listNextCommands(job: ApplyJob, addons: readonly PlannedAddon[], url: string | undefined): NextCommand[] {
+  const { context, plan } = job;
+  const kubectl = (...args: string[]): string => formatShellLine([...buildUserKubectl(plan.cluster, context), ...args]);
+  const namespace = addons.find(({ slot }) => slot === 'ingress')?.namespace ?? 'kube-system';
+  const findAddress: NextCommand = [
+    'Find the address of the ingress:',
+    kubectl('get', 'services', '--namespace', namespace),
+  ];
+  return [
+    ['See the pods:', kubectl('get', 'pods', '--all-namespaces')],
+    ...(plan.cluster.ingress !== null && url === undefined ? [findAddress] : []),
+    ...addons
+      .flatMap(({ usage = [] }) => usage)
+      .map(({ text, commands = [] }): NextCommand => [text, ...commands.map(formatShellLine)]),
+    ['If something goes wrong, find the cause:', formatOwnCommand('doctor', ...formatSpecFlag(context.folder))],
+  ];
 }
 
 const COMMIT_HINT: Line = {
@@ -24,62 +95,22 @@ const COMMIT_HINT: Line = {
   tone: 'dim',
 };
 
-function formatHeadline(headline: string, { api: { endpoint } }: ClusterContext): Line[] {
-  if (endpoint?.tunnel === undefined) return [{ text: `${headline} Try:`, tone: 'good' }];
-  const forward = `${endpoint.port}:127.0.0.1:${endpoint.tunnel.remotePort}`;
-  return [
-    { text: `${headline} This machine can reach its API only over ssh, so open a tunnel first:`, tone: 'good' },
-    command(formatShellLine(['ssh', '-fN', '-L', forward, endpoint.tunnel.destination])),
-  ];
-}
-
-/** Explains how to use the cluster. `isFullyReady` means that every node was set up and confirmed to be ready. */
-export function formatUsage(
-  cluster: Cluster,
-  context: ClusterContext,
-  isFullyReady: boolean,
-  {
-    toolFolders,
-    env,
-    ingressUrl: url,
-  }: { ingressUrl?: string; toolFolders: readonly string[]; env: NodeJS.ProcessEnv },
-): Line[] {
-  const { endpoint } = context.api;
-  const noProxy = endpoint === undefined || endpoint.tunnel ? undefined : suggestNoProxy(endpoint.address, env);
+/** Says what now exists, and how to use it. `isFullyReady` means that every node was set up and confirmed to be ready. */
+export function formatUsage(job: ApplyJob, isFullyReady: boolean, result: RunResult): Line[] {
+  const { cluster } = job.plan;
   const distro = DISTROS[cluster.distro];
-  const kubectl = (...args: string[]): Line =>
-    command(formatShellLine([...buildUserKubectl(cluster, context), ...args]));
   const addons = planAddons(cluster, distro.addons.getContext(cluster));
-  const namespace = addons.find(({ slot }) => slot === 'ingress')?.namespace ?? 'kube-system';
-  const from = endpoint?.tunnel ? " from the nodes' network" : '';
-  const urlLine: Line = addons.some(({ servesPage }) => servesPage)
-    ? { text: `Open ${url}${from} to see your first page.`, tone: 'good' }
-    : { text: `The ingress is reachable at ${url}${from} (it returns 404 until you add an Ingress).` };
-  const ingress =
-    url === undefined
-      ? [
-          { text: 'To find the ingress address, look at its Service:' },
-          kubectl('get', 'services', '--namespace', namespace),
-        ]
-      : [urlLine];
-  const hints = addons
-    .flatMap(({ usage = [] }) => usage)
-    .flatMap(({ text, commands = [] }) => [{ text }, ...commands.map((argv) => command(formatShellLine(argv)))]);
-  const mounts = cluster.mounts.map(({ name, path }) => ({
-    text: `Pods in the namespace default can mount ${describeFolder(isAbsolute(path) ? path : join(context.folder, path))} as the claim ${name}.`,
-  }));
   const headline =
     isFullyReady && distro.provider !== 'existing'
       ? `${cluster.name} is ready.`
       : `The steps for ${cluster.name} are done.`;
-  return [
-    ...formatHeadline(headline, context),
-    ...(toolFolders.length === 0 ? [] : [command(`export PATH=${quoteShellWord(toolFolders.join(':'))}:"$PATH"`)]),
-    ...(noProxy === undefined ? [] : [command(`export NO_PROXY=${quoteShellWord(noProxy)}`)]),
-    kubectl('get', 'pods', '--all-namespaces'),
-    ...hints,
-    ...mounts,
-    ...(cluster.ingress === null ? [] : ingress),
-    ...(distro.provider === 'containers' ? [] : [COMMIT_HINT]),
-  ];
+  const next = [...listPreparations(job, result), ...listNextCommands(job, addons, result.ingressUrl)];
+  return paragraphs(
+    [{ text: headline, tone: 'good' }, ...formatTable(listWhatExists(job, addons, result.ingressUrl))],
+    next.flatMap(([text, ...commands]): Line[] => [
+      { text },
+      ...commands.map((line): Line => ({ ...command(line), tone: 'accent' })),
+    ]),
+    distro.provider === 'containers' ? [] : [COMMIT_HINT],
+  );
 }

@@ -1,58 +1,49 @@
 import { InputError, InterruptedError } from '../../model/errors.ts';
 import type { SpecFlags } from '../../operations/folder/inputs.ts';
-import { isInteractive } from '../print.ts';
-import type { Report, Terminal } from '../terminal.ts';
-import type { MenuEntry } from './menu-entry.ts';
-import type { WizardResult } from './script.ts';
+import { importWithInk } from '../screens/environment.ts';
+import { canDrawScreens, type Report, type Terminal } from '../terminal.ts';
+import type { Outcome } from './environment.ts';
+import type { Commands } from './menu-entry.ts';
+import type { Screens } from './screens.ts';
 import type { WizardSession } from './session.ts';
-
-function setEnv(variables: NodeJS.ProcessEnv): void {
-  for (const [name, value] of Object.entries(variables)) {
-    if (value === undefined) delete process.env[name];
-    else process.env[name] = value;
-  }
-}
-
-async function drawScreens(
-  start: () => Promise<WizardSession>,
-  signal: AbortSignal,
-): Promise<WizardResult | undefined> {
-  const { CI, CONTINUOUS_INTEGRATION, FORCE_COLOR, NO_COLOR } = process.env;
-  // Ink reads these variables on import. It draws no live frames if CI is set, and it ignores NO_COLOR.
-  setEnv({ CI: undefined, CONTINUOUS_INTEGRATION: undefined, FORCE_COLOR: NO_COLOR ? '0' : FORCE_COLOR });
-  const { runScreens } = await import('./screens/run-screens.tsx');
-  return runScreens(() => {
-    setEnv({ CI, CONTINUOUS_INTEGRATION, FORCE_COLOR });
-    return start();
-  }, signal);
-}
 
 export interface WizardFlags extends SpecFlags {
   plain?: boolean;
 }
 
+async function showScreens(terminal: Terminal, ask: (screens: Screens) => Promise<Outcome>): Promise<Outcome> {
+  const { signal } = terminal;
+  if (!canDrawScreens(terminal)) return ask((await import('../plain/screens.ts')).createPlainScreens(signal));
+  return (await importWithInk(() => import('./full-screen.tsx'))).runFullScreen(signal, ask);
+}
+
 export async function runWizard(
-  flags: WizardFlags,
-  terminal: Terminal,
-  entries: readonly MenuEntry[],
+  { plain, ...flags }: WizardFlags,
+  given: Terminal,
+  commands: Commands,
 ): Promise<Report> {
-  const { prompter, stream, signal } = terminal;
-  if (prompter === undefined) {
+  if (given.prompter === undefined) {
     const fix = 'In a script, use generate instead: kubeusher generate --preset k3s-single';
     throw new InputError('no-terminal', 'The wizard needs a terminal.', fix);
   }
+  const terminal = { ...given, isPlain: plain };
+  // On a screen, Ctrl-C is a key and not a signal, so what the screens have started must be stopped here.
+  const screensClosed = new AbortController();
+  const signal = AbortSignal.any([terminal.signal, screensClosed.signal]);
   let session: WizardSession | undefined;
-  const start = async (): Promise<WizardSession> => {
-    session = await (await import('./session.ts')).startSession(flags, terminal, entries);
-    return session;
+  const ask = async (screens: Screens): Promise<Outcome> => {
+    session = await (await import('./session.ts')).startSession(terminal, commands, signal);
+    signal.throwIfAborted();
+    return session.ask(flags, screens);
   };
   try {
-    const result =
-      flags.plain || !isInteractive(stream)
-        ? await (await import('../plain/wizard.ts')).runPlainWizard(await start(), signal)
-        : await drawScreens(start, signal);
-    if (result === undefined || session === undefined) throw new InterruptedError();
-    return await session.finish(result);
+    const outcome = await showScreens(terminal, ask).catch((error: unknown) => {
+      screensClosed.abort();
+      const fix = ['Nothing was written.', session?.describeKeptAnswers() ?? []].flat().join(' ');
+      throw error instanceof InterruptedError ? new InterruptedError(fix) : error;
+    });
+    if (session === undefined) throw new InterruptedError();
+    return await session.finish(outcome);
   } finally {
     await session?.close();
   }

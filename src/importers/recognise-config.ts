@@ -1,0 +1,55 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { ManifestFile } from '../manifests/edit/manifest-file.ts';
+import { InputError } from '../model/errors.ts';
+import { SPEC_FILE } from '../model/folder-paths.ts';
+import { readTextFile } from '../spec/text-file.ts';
+import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
+import { ConfigEntry } from './common/entry.ts';
+import { type ConfigFormat, detectConfigFormat } from './detect-format.ts';
+
+/** `rancher` is a config whose keys both k3s and RKE2 have. */
+export type RecognisedFormat = ConfigFormat | 'rancher';
+
+export const FORMAT_NAMES: Record<RecognisedFormat, string> = {
+  kind: 'a kind config',
+  rke: 'an RKE config',
+  k3s: 'a k3s config',
+  rke2: 'an RKE2 config',
+  rancher: 'a k3s or RKE2 config',
+};
+
+/**
+ * Returns the format of a file that nobody has said is a config. It asks for more evidence than `import` does, because
+ * an Ansible inventory also has `kubernetes_version`, and many programs have `server` and `token`.
+ */
+export function recogniseConfig(file: string, text: string): RecognisedFormat | undefined {
+  const looksLike = {
+    kind: /kind\.(x-k8s|sigs\.k8s)\.io\//.test(text),
+    rke: /^nodes:/m.test(text) && /\baddress:/.test(text) && /\bcontrolplane\b/.test(text),
+    rancher:
+      /^(write-kubeconfig-mode|tls-san|token-file|(cluster|node|kube|kubelet|etcd|flannel|disable)-[\w-]+)\+?:|^(server:.*:(6443|9345)|(cni|profile|disable):)/m.test(
+        text,
+      ),
+  };
+  if (basename(file) === SPEC_FILE || !Object.values(looksLike).includes(true)) return undefined;
+  try {
+    const { roots, fault, isTemplate } = new ManifestFile({ path: file, text });
+    const root = roots.find(({ isSet }) => isSet);
+    if (root === undefined || fault !== undefined || isTemplate) return undefined;
+    const { format } = detectConfigFormat(ConfigEntry.from(root), { file, text, output: undefined, read: () => null });
+    return looksLike[format === 'kind' || format === 'rke' ? format : 'rancher'] ? format : undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return error.id === 'ambiguous-distro' && looksLike.rancher ? 'rancher' : undefined;
+  }
+}
+
+/** Reads a regular file of a config's size. Anything else, such as a pipe that could block, gives `undefined`. */
+export function peekAtFile(file: string): string | undefined {
+  try {
+    return statSync(file).isFile() ? (readTextFile(file, MAX_SETTINGS_BYTES) ?? undefined) : undefined;
+  } catch {
+    return undefined;
+  }
+}
