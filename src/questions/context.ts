@@ -4,7 +4,7 @@ import type { ContextStatus } from './kube-contexts.ts';
 import { getProviderId } from './machines.ts';
 import { buildMenu, type Choice, type DialogPrompt, type Pending } from './prompts.ts';
 import type { Question, QuestionContext } from './question.ts';
-import { isCustom } from './start.ts';
+import { getChosenPreset, isCustom } from './start.ts';
 
 const ID = 'context';
 /** No context has an empty name. */
@@ -27,7 +27,7 @@ function checkContext(context: QuestionContext, name: string, server = 'unknown'
       {
         value: 'use',
         label: 'Use it',
-        hint: hasFailed ? 'Write the files now, and apply later' : 'Nothing is installed yet',
+        hint: hasFailed ? 'Write the files now, and apply later' : 'It is not changed until you apply',
       },
       { value: 'other', label: 'Pick another', hint: 'Go back to the list of contexts' },
       ...(hasFailed ? [{ value: 'again', label: 'Check again', hint: 'After you have fixed the cause' }] : []),
@@ -83,7 +83,7 @@ export const contextQuestion: Question = {
   applies: (context) =>
     !context.asked.includes(ID) &&
     getProviderId(context.spec) === 'existing' &&
-    (isCustom(context) || context.wizard.savedIn === undefined),
+    (isCustom(context) || getChosenPreset(context) !== undefined || context.wizard.savedIn === undefined),
   prompt: (context) => buildContextDialog(context, context.answers[ID]),
   answer: ({ spec }, value) => ({ ...spec, context: value === DECIDE_LATER ? undefined : value }),
   isOutdated: ({ reviewed }) => reviewed?.distro !== 'existing',

@@ -208,7 +208,7 @@ export const ingressQuestion: Question = {
   id: 'ingress',
   label: 'Ingress',
   applies: isCustom,
-  prompt({ wizard, spec }): Prompt {
+  prompt({ wizard, spec, isOpened }): Prompt {
     const defaultAddon = resolve(wizard.buildPlanInput(completeSpec(withoutLaterAnswers(spec, 'ingress')))).cluster
       ?.ingress;
     const others: Record<string, Pick<Choice, 'hint' | 'isEndOfLife'>> = {
@@ -228,7 +228,7 @@ export const ingressQuestion: Question = {
       { title: 'Which ingress controller, for incoming web traffic?', help: HELP.ingress },
       choices,
       [successor?.name ?? 'default'],
-      spec.ingress,
+      spec.ingress ?? (isOpened ? 'default' : undefined),
     );
   },
   answer: ({ spec }, value) => ({ ...spec, ingress: value }),

@@ -7,7 +7,6 @@ import { startControlPlane } from '../lab/control-plane.ts';
 import { addNode, HOST_POD, withKubelet, workload } from '../lab/kubelet.ts';
 import { kubeusher } from '../support/cli.ts';
 import { edit, makeTempDir, read, writeFiles } from '../support/folders.ts';
-import { startInTerminal } from '../support/terminal.ts';
 
 const spec = (settings: object) => ({ 'kubeusher.yaml': stringify({ distro: 'existing', ...settings }) });
 const configMap = (name: string) => stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
@@ -130,19 +129,6 @@ describe('the built CLI on a real 1.34 API server', () => {
     expect(range.finding('pod-range-mismatch').severity).toBe('error');
     await lab().create(workload('DaemonSet', 'kube-system', 'calico-node'));
     expect((await apply(makeTempDir(spec({ cni: 'cilium' })), '--yes')).finding('second-cni').severity).toBe('error');
-  });
-
-  test('a newcomer goes from the first screen to a ready ingress in a real terminal', async () => {
-    const terminal = await startInTerminal(makeTempDir(), [], lab().env);
-    await terminal.sees('› existing-ingress ★');
-    await terminal.press('Enter').sees("What is the cluster's name?");
-    await terminal.press('Enter').sees('[Answers]');
-    await terminal.press('Enter').sees('What now?');
-    await terminal.press('Down').sees('› Apply  ');
-    await terminal.press('Enter').sees('Run 3 steps on lab?');
-    await terminal.press('y', 'Enter').sees(/Wait until the workloads are ready \(\d+s\)\n.*traefik 0\/1/);
-    await withKubelet(lab(), () => terminal.sees('exit code 0'));
-    expect(await terminal.screen()).toContain('kubectl --context=lab get services --namespace traefik');
   });
 });
 

@@ -10,6 +10,6 @@ test.each([
   vi.setSystemTime(Date.parse(CATALOG_DATE) + days * 86_400_000);
   onTestFinished(() => void vi.useRealTimers());
   const wizard = await openWizard(getTypicalFacts('rocky-9'));
-  await wizard.sees('What would you like to set up?');
+  await wizard.sees('What would you like to do?');
   expect(wizard.frame().includes('The list of releases is 6 months old')).toBe(isOld);
 });

@@ -5,7 +5,7 @@ import type { Facts } from '../../src/model/facts.ts';
 import type { ProbeHost } from '../../src/questions/prober.ts';
 import { buildHostFacts, type Patch } from '../support/facts.ts';
 import { makeTempDir } from '../support/folders.ts';
-import { ENTER, ESC, openWizard, RIGHT, TAB, UP } from '../support/screens.tsx';
+import { BACKSPACE, DELETE, ENTER, ESC, openWizard, RIGHT, TAB, UP } from '../support/screens.tsx';
 
 const LAPTOP = buildHostFacts('ubuntu-24.04', { hostname: 'laptop' });
 const REFUSED = new InputError('unreachable-host', 'Cannot reach b over ssh: Connection refused.', 'Start sshd.');
@@ -24,17 +24,14 @@ const fakeProbe =
   };
 
 async function openOn(start: string[], probe: ProbeHost, flags = {}) {
-  const wizard = await openWizard(LAPTOP, flags, probe);
+  const wizard = await openWizard(LAPTOP, flags, { probeHost: probe });
   await wizard.choose(...start);
   await wizard.sees('Which machines?');
   const add = async (hosts: string) => {
     await wizard.press(hosts, ENTER);
     await expect.poll(wizard.frame).not.toMatch(/probing|being probed/);
   };
-  const finish = async () => {
-    while (wizard.seen.result === undefined) await wizard.press(ENTER);
-    return wizard.seen.result.spec;
-  };
+  const finish = async () => (await wizard.pressEnterUntil()).spec;
   return { ...wizard, add, finish };
 }
 
@@ -129,6 +126,12 @@ describe('an unreachable host', () => {
     return { ...wizard, hosts };
   }
 
+  test('is offered for editing first, and Enter alone still reaches the end', async () => {
+    const { frame, finish } = await openWithRefusedHost();
+    expect(frame()).toMatch(/› Edit the host.*\n +Probe again/);
+    expect((await finish()).nodes?.[1]).toEqual({ name: 'b', role: 'worker', host: 'b' });
+  });
+
   test('can be tried again', async () => {
     const { choose, sees, hosts } = await openWithRefusedHost();
     delete hosts.b;
@@ -210,12 +213,51 @@ test.each([
   ['ssh admin@a', 'ssh is not a host'],
   ['admin@a:2222', 'write ssh://admin@a:2222'],
   ['a b a', 'a is already a node'],
+  ['n[1-3] n2', 'n2 is already a node'],
+  ['n[7-5]', 'Write [5-7]'],
+  ['n[1-999999999]', 'at most 500 hosts'],
   ['local LOCAL', 'LOCAL is already a node'],
 ])('%s is refused, and nothing is probed', async (text, message) => {
   const probed: string[] = [];
   const { press, frame } = await openOn(CUSTOM, async (host) => server(String(probed.push(host))));
   await press(text, ENTER);
   expect([frame(), probed]).toEqual([expect.stringContaining(message), []]);
+});
+
+test.each([
+  ['node[5-7]', ['node5', 'node6', 'node7']],
+  ['admin@192.0.2.[9-10], db', ['admin@192.0.2.9', 'admin@192.0.2.10', 'db']],
+  ['n[08-10].example.com', ['n08.example.com', 'n09.example.com', 'n10.example.com']],
+  ['r[1-2]n[1-2]', ['r1n1', 'r1n2', 'r2n1', 'r2n2']],
+  ['ssh://[2001:db8::1]:22', ['ssh://[2001:db8::1]:22']],
+])('%s is expanded', async (text, hosts) => {
+  const { add, finish } = await openOn(CUSTOM, fakeProbe());
+  await add(text);
+  expect((await finish()).nodes?.map(({ host }) => host)).toEqual(hosts);
+});
+
+test.each([DELETE, BACKSPACE])(
+  '%j removes the selected row, and never one while the field has the cursor',
+  async (key) => {
+    const { app, add, press, finish } = await openOn(CUSTOM, fakeProbe());
+    await add('a b c d');
+    app.stdin.write(key);
+    await press(UP, UP, key, TAB);
+    expect((await finish()).nodes?.map(({ name }) => name)).toEqual(['a', 'b', 'd']);
+  },
+);
+
+test('a warning or a failure that several nodes share is shown once', async () => {
+  const small = (host: string) => server(host, 'debian-13', { memoryMiB: 512 });
+  const refuse = (host: string) =>
+    new InputError('unreachable-host', `Cannot reach ${host} over ssh: ${host} is down.`, 'Start it.');
+  const probe = fakeProbe({ a: small('a'), b: small('b'), c: small('c'), x1: refuse('x1'), x2: refuse('x2') });
+  const { add, frame } = await openOn(['k3s-ha'], probe);
+  await add('a b c x[1-2]');
+  expect(frame().match(/^[!✖] .*/gm)).toEqual([
+    '✖ Cannot reach x1 over ssh: x1 is down. Start it. The same goes for x2.',
+    expect.stringContaining('! a, b and c: k3s needs about'),
+  ]);
 });
 
 test('names are valid and unique, whatever the hostnames are', async () => {
@@ -286,7 +328,7 @@ test('Esc keeps the hosts, also for another preset, and does not probe them agai
 });
 
 test('a cluster that starts on this machine is asked for its other nodes after their number', async () => {
-  const { choose, press, sees } = await openWizard(LAPTOP, {}, fakeProbe());
+  const { choose, press, sees } = await openWizard(LAPTOP, {}, { probeHost: fakeProbe() });
   await choose('custom', 'This machine', 'k3s');
   await press(ENTER, ENTER, ENTER, ENTER);
   await choose('1 control plane, 1 worker');
@@ -309,10 +351,13 @@ test('saved nodes are probed again, and keep their names, order and settings', a
     'facts/zed.json': formatFactsFile(server('z', 'debian-12')),
     'facts/away.json': formatFactsFile(server('b', 'rocky-9')),
   });
-  const { add, sees, press, finish } = await openOn(['Review them'], fakeProbe({ b: REFUSED }), { output });
+  const { add, sees, press, choose, finish } = await openOn(['Review the answers'], fakeProbe({ b: REFUSED }), {
+    output,
+  });
   await sees(/✔ zed +worker +debian 13.*\n +✔ boss.*\n +✖ away/);
   await add('l new');
-  await press(ENTER, ENTER);
+  await press(ENTER);
+  await choose('Keep it');
   await sees('files only, from its stored facts');
   expect((await finish()).nodes).toEqual([
     ...nodes.slice(0, 3),
@@ -325,7 +370,7 @@ test('twenty nodes scroll within the screen, and problems that are scrolled out 
   const hosts = Array.from({ length: 20 }, (_, index) => `n${index + 1}`);
   const { app, add, press, frame } = await openOn(CUSTOM, fakeProbe({ n2: REFUSED }));
   await add(hosts.join(' '));
-  expect(frame()).toMatch(/3 control planes, 17 workers[\s\S]*✔ n20[\s\S]*of 20; of the others, 1 with problems/);
+  expect(frame()).toMatch(/3 control planes, 17 workers[\s\S]*✔ n20[\s\S]*↑ \d+ more, 1 with problems/);
   await press('\x1b[H');
   expect(frame()).toMatch(/› ✔ n1 .*\n +✖ n2 [\s\S]*Add:/);
   expect(Math.max(...app.frames.map((text) => text.split('\n').length))).toBeLessThan(24);

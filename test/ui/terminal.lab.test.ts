@@ -37,9 +37,9 @@ test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async ()
   const cwd = makeTempDir();
   const terminal = await startInTerminal(cwd, ASSUMED);
   await terminal.sees('› k3s-single');
-  await terminal.resize(40, 10).sees(/^kubeusher[\s\S]*› k3s-single[\s\S]*\(1 of 9\)/);
+  await terminal.resize(40, 10).sees(/^kubeusher[\s\S]*› k3s-single[\s\S]*↓ \d+ more/);
   await terminal.resize(100, 30).sees(/^kubeusher[\s\S]*SELinux is enforcing[\s\S]*custom/);
-  expect((await terminal.screen()).match(/What would you like/g)).toHaveLength(1);
+  expect((await terminal.screen()).match(/What would you like to do/g)).toHaveLength(1);
   await terminal.press('C-c').sees('terminal restored\nexit code 130');
   expect([await terminal.screen('-S', '-'), terminal.state('#{cursor_flag} #{alternate_on}')]).toEqual([
     expect.stringContaining('earlier output'),
@@ -60,7 +60,7 @@ test('NO_COLOR turns colours off', async () => {
 test('--plain asks the same questions', async () => {
   const cwd = makeTempDir();
   const terminal = await startInTerminal(cwd, ['init', '--plain', ...ASSUMED]);
-  await terminal.sees(/SELinux is enforcing[\s\S]*What would you like to set up\?/);
+  await terminal.sees(/SELinux is enforcing[\s\S]*What would you like to do\?/);
   await terminal.press('Enter').sees("cluster's name");
   await terminal.press('edge', 'Enter').sees('What now?');
   await terminal.press('Enter').sees('exit code 0');

@@ -1,18 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { InterruptedError } from '../../src/model/errors.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir } from '../support/folders.ts';
-import { DOWN, ENTER, ESC, openWizard, RIGHT, UP } from '../support/screens.tsx';
+import { CTRL_C, ENTER, ESC, openScreens, openWizard, RIGHT, UP } from '../support/screens.tsx';
 import { OLD_OBJECTS } from '../support/upgrades.ts';
 
 describe('the first screen', () => {
-  test('is drawn before detection has ended, and Ctrl-C works there', async () => {
-    const { app, seen, sees } = await openWizard(new Promise(() => {}));
-    await sees('Inspecting this machine');
-    const interrupt = () => {
-      app.stdin.write('\x03');
-      return Object.entries(seen);
-    };
-    await expect.poll(interrupt).toEqual([['result', undefined]]);
+  test('takes Ctrl-C while this machine is still being inspected', async () => {
+    const { seen, press } = openScreens(() => new Promise(() => {}));
+    await press(CTRL_C);
+    expect(seen.error).toBeInstanceOf(InterruptedError);
   });
 
   test.each([
@@ -36,16 +33,8 @@ describe('the first screen', () => {
     expect(frame()).toContain('Not possible: k3s needs Linux');
     app.stdin.write(ENTER);
     await press(UP);
-    expect(frame()).toContain('What would you like to set up?');
+    expect(frame()).toContain('What would you like to do?');
   });
-});
-
-test('a menu wraps around', async () => {
-  const { frame, press } = await openWizard(buildHostFacts('ubuntu-24.04'));
-  await press(UP);
-  expect(frame()).toContain('› custom');
-  await press(DOWN);
-  expect(frame()).toContain('› kind-laptop');
 });
 
 test('Enter alone finishes the wizard, and then only the files are written', async () => {
@@ -106,7 +95,7 @@ test('in a generated folder it starts from the saved answers, and keeps what it 
     output: makeTempDir({ 'kubeusher.yaml': saved }),
   });
   expect(frame()).toContain('saved answers');
-  await choose('Change them');
+  await choose('Change the answers');
   while (seen.result === undefined) await press(ENTER);
   expect(seen.result.spec).toMatchObject({
     name: 'edge',
@@ -171,7 +160,7 @@ describe('the add-ons', () => {
     };
     const folder = makeTempDir({ 'kubeusher.yaml': JSON.stringify(spec) });
     const { seen, press, choose } = await openWizard(buildHostFacts('ubuntu-24.04'), { file: folder, output: folder });
-    await choose('Change them');
+    await choose('Change the answers');
     while (seen.result === undefined) await press(ENTER);
     expect(seen.result.spec).toMatchObject(spec);
   });

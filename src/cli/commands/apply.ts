@@ -33,7 +33,7 @@ export const applyCommand: CommandDefinition<ApplyOptions> = {
     {
       value: 'step',
       label: 'Apply step by step',
-      hint: 'The same, asking before each step',
+      hint: 'Show each step, and ask before it runs',
       isEnding: true,
       listArguments: ({ specFlag }) => ['apply', ...specFlag, '--step'],
     },

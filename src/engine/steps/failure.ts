@@ -62,10 +62,11 @@ export function buildFailureFindings(context: RunContext, failure: StepFailure):
   const fromOutput = diagnoseLines([...lines, cause], origin)
     .filter(({ severity }) => severity === 'error')
     .map((finding) => ({ ...finding, ...host }));
-  const fromCluster = diagnosis?.findings.filter(({ id }) => !fromOutput.some((other) => other.id === id)) ?? [];
+  const fromCluster = diagnosis?.findings ?? [];
+  const onlyInOutput = fromOutput.filter(({ id }) => !fromCluster.some((other) => other.id === id));
   // The user's current context may be another cluster's.
   const kubectl = `$ ${formatShellLine(buildUserKubectl(context.cluster, context))} `;
-  const causes = [...fromOutput, ...fromCluster]
+  const causes = [...onlyInOutput, ...fromCluster]
     .slice(0, MAX_CAUSES)
     .map((finding) => ({ ...finding, fix: finding.fix.replace(/^\$ kubectl /gm, () => kubectl) }));
   const failed: Finding = {

@@ -32,6 +32,14 @@ export function isOnlySlow(findings: readonly Finding[]): boolean {
 /** A node that is not Ready explains the pods that wait for a node, whatever the scheduler says about them. */
 const rankFinding = ({ id, isSymptom }: DiagnosisFinding): number => (id === 'node-not-ready' ? 1 : isSymptom ? 2 : 0);
 
+/** Puts the node or pod that a finding is about into its message, because that may be all that there is room for. */
+function toFinding({ id, severity, message, fix, evidence = '', isSymptom, object }: DiagnosisFinding): Finding {
+  if (isSymptom) return { id, severity, message: describeSymptom(evidence), fix };
+  const notReady = /^Node\/\S+ Ready=\w+/.exec(evidence)?.[0];
+  const subject = notReady === undefined ? object && `${object}:` : describeSymptom(notReady);
+  return { id, severity, message: [subject, message].filter(Boolean).join(' '), fix, evidence };
+}
+
 /** Examines the pods, nodes and events that a wait depends on. Returns `undefined` if it does not wait for any. */
 export async function diagnoseWait(
   context: StepContext,
@@ -52,15 +60,10 @@ export async function diagnoseWait(
   const reported = logs.guessOrigin();
   const findings = logs
     .listFindings(describeOrigin(context, null, reported))
-    .filter(({ severity }) => severity === 'error')
+    .filter(({ severity, isSymptom, causedBy }) => severity === 'error' && !(isSymptom && causedBy))
     .toSorted((a, b) => rankFinding(a) - rankFinding(b))
     .filter(({ id }, index, all) => all.findIndex((other) => other.id === id) === index)
-    .map(
-      ({ id, severity, message, fix, evidence = '', isSymptom }): Finding =>
-        isSymptom
-          ? { id, severity, message: describeSymptom(evidence), fix }
-          : { id, severity, message, fix, evidence },
-    );
+    .map(toFinding);
   for (const { message, evidence } of findings) context.log.write(`Diagnosis: ${message} ${evidence ?? ''}`.trim());
   return { findings, reported };
 }

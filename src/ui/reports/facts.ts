@@ -69,7 +69,7 @@ export function formatFactsSummary(facts: Facts): Line[] {
     cgroups.version === 1 && 'The host uses cgroup v1, which works best with Kubernetes 1.34 or older.',
     (firewall === 'firewalld' || firewall === 'ufw') &&
       `${firewall} is on; it stays on, with the cluster's traffic allowed.`,
-    os.immutable && "/usr is read-only; the cluster's files are installed elsewhere.",
+    os.immutable && os.family !== 'macos' && "/usr is read-only; the cluster's files are installed elsewhere.",
   ];
   const lines = [formatSecurity(facts), ...formatEngine(facts), ...notes.flatMap((text) => (text ? { text } : []))];
   return [

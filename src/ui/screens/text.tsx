@@ -38,7 +38,9 @@ export function Paragraph({ text, tone, hangingIndent }: Line): ReactElement {
       <Box flexShrink={0} width={indent}>
         <Text {...getStyle(tone)}>{sanitize(text.slice(0, indent))}</Text>
       </Box>
-      <Text {...getStyle(tone)}>{text.slice(indent).split('\n').map(sanitize).join('\n') || ' '}</Text>
+      <Box flexGrow={1} flexBasis={0}>
+        <Text {...getStyle(tone)}>{text.slice(indent).split('\n').map(sanitize).join('\n') || ' '}</Text>
+      </Box>
     </Box>
   );
 }

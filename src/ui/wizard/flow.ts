@@ -48,7 +48,10 @@ function listContinueTask(environment: WizardEnvironment, flags: SpecFlags): Tas
     if (error instanceof InputError) return [];
     throw error;
   }
-  const answers = saved.answered.flatMap((id) => saved.shown[id] ?? []).join(', ');
+  const savedFlags = Object.entries(saved.flags).map(
+    ([name, value]) => `--${name.replace(/[A-Z]/, '-$&').toLowerCase()} ${value}`,
+  );
+  const answers = [...saved.answered.flatMap((id) => saved.shown[id] ?? []), ...savedFlags].join(', ');
   const choice = { value: 'continue', label: 'Continue', hint: `Your earlier answers: ${answers}` };
   return [
     {

@@ -33,13 +33,15 @@ export function listFolderTasks({ source, settings, output }: Inputs, entries: r
       .filter((path) => !/^https?:\/\//.test(path))
       .map((path) => escapeLeadingDash(isAbsolute(path) ? path : join(folder, path))),
   };
-  const resumeChoice = { value: 'resume', label: 'Resume', hint: `Continue the ${stopped}; it asks before it starts` };
+  const resumeChoice = { value: 'resume', label: 'Resume', hint: `Run ${stopped} again; finished steps are skipped` };
   return {
     state: summary,
     resume: stopped === undefined ? [] : [toTask(resumeChoice, [stopped, ...target.specFlag])],
-    operations: entries.flatMap(({ value, label, hint, listArguments }) => {
-      const args = value !== stopped && listArguments(target);
-      return args ? toTask({ value, label, hint }, args) : [];
-    }),
+    operations: entries
+      .toSorted((a, b) => Number(!a.isEnding) - Number(!b.isEnding))
+      .flatMap(({ value, label, hint, listArguments }) => {
+        const args = value !== stopped && listArguments(target);
+        return args ? toTask({ value, label, hint }, args) : [];
+      }),
   };
 }

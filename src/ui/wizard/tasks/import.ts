@@ -101,7 +101,13 @@ function importFile(file: string, flags: SpecFlags, screens: Screens): Promise<O
   return askThen(
     (earlier) =>
       screens.ask(
-        buildMenu({ title: 'Which distribution is the spec for?', help: HELP.import }, targets, [], earlier),
+        {
+          kind: 'menu',
+          title: 'Which distribution is the spec for?',
+          help: HELP.import,
+          choices: targets,
+          initial: earlier ?? '',
+        },
         { ...PLACE, trail: [['Config', file]] },
       ),
     (distro) => reviewImport(file, distro, flags, screens),
