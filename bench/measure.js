@@ -17,14 +17,19 @@ export function timeUntilExit(cwd, [program, ...args]) {
   });
 }
 
-/** Times the first frame in a pseudo-terminal, which util-linux's `script` provides. */
+/** Starts a program in a pseudo-terminal, which util-linux's `script` provides. `args` must need no quoting. */
+export function startInTerminal(cwd, file, { args = [], PATH = env.PATH, columns = 80, rows = 24 } = {}) {
+  const command = `stty cols ${columns} rows ${rows}; exec "$BENCH_NODE" "$BENCH_FILE" ${args.join(' ')}`;
+  const variables = { PATH, SHELL: '/bin/sh', BENCH_NODE: process.execPath, BENCH_FILE: file, XDG_STATE_HOME: cwd };
+  const child = spawn('script', ['--quiet', '--command', command, '/dev/null'], { cwd, env: { ...env, ...variables } });
+  child.stdin.on('error', () => {});
+  return child;
+}
+
 export function timeUntilFirstFrame(cwd, file, PATH = env.PATH) {
   const start = performance.now();
-  const command = 'stty cols 80 rows 24; exec "$BENCH_NODE" "$BENCH_FILE"';
-  const options = { cwd, env: { ...env, PATH, SHELL: '/bin/sh', BENCH_NODE: process.execPath, BENCH_FILE: file } };
-  const child = spawn('script', ['--quiet', '--command', command, '/dev/null'], options);
+  const child = startInTerminal(cwd, file, { PATH });
   let elapsed;
-  child.stdin.on('error', () => {});
   child.stdout.on('data', (chunk) => {
     if (elapsed !== undefined || !chunk.includes('kubeusher')) return;
     elapsed = performance.now() - start;
@@ -67,6 +72,12 @@ export async function compare(rounds, cases) {
       '×',
     );
   }
+}
+
+export function printMedianTime(name, samples, target) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const median = sorted[Math.floor(sorted.length / 2)];
+  printRow(name, `${median.toFixed(0).padStart(5)} ms  max ${sorted.at(-1).toFixed(0)}`, median, target, ' ms');
 }
 
 export function printMemory(name, megabytes, target) {

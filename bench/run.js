@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { measureCheck } from './check.js';
 import { measureDoctor } from './doctor.js';
+import { measureKeys } from './keys.js';
 import { measureFirstFrame, measureNodeScaling, measureStartUp } from './start-up.js';
 import { measureUpgrade } from './upgrade.js';
 
@@ -13,6 +14,7 @@ const bin = fileURLToPath(new URL('../bin/kubeusher.js', import.meta.url));
 const PARTS = {
   'start-up': measureStartUp,
   'first-frame': measureFirstFrame,
+  keys: measureKeys,
   nodes: measureNodeScaling,
   upgrade: measureUpgrade,
   doctor: measureDoctor,

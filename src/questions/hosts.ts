@@ -1,6 +1,8 @@
 import { LOCAL, type NodeSpec, type Spec } from '../model/spec.ts';
+import type { PlanInput } from '../plan/input.ts';
 import type { PredictedPitfall } from '../plan/predict.ts';
 import { resolve } from '../plan/resolve/resolve.ts';
+import { groupBy } from '../util/group-by.ts';
 import { joinWords } from '../util/text.ts';
 import { completeSpec, needsManualFix } from './check-choice.ts';
 import { HELP } from './help.ts';
@@ -39,10 +41,6 @@ function isAboutNodes(item: PredictedPitfall): boolean {
   return node !== undefined && (kind === 'risk' || needsManualFix(item));
 }
 
-function toNodeProblems(predictions: readonly PredictedPitfall[]): NodeProblem[] {
-  return predictions.map(({ prediction: { message, fix } }) => ({ message, fix }));
-}
-
 function findObstacle(rows: readonly NodeRow[], nodeContexts: readonly NodeDialogContext[]): NodesView['obstacle'] {
   for (const kind of ['unknown-key', 'failed']) {
     const nodeContext =
@@ -57,12 +55,22 @@ function findObstacle(rows: readonly NodeRow[], nodeContexts: readonly NodeDialo
     : undefined;
 }
 
-function buildNodesView({ wizard, spec }: QuestionContext, drafts: NodeDrafts): NodesView {
+/** Returns the problems by the name of their node. Those of no single node are under `undefined`. */
+function findProblems(input: PlanInput): Map<string | undefined, NodeProblem[]> {
+  const byNode = groupBy(resolve(input).predictions.filter(isAboutNodes), ({ prediction }) => prediction.node?.name);
+  return new Map(
+    [...byNode].map(([name, items]) => [name, items.map(({ prediction: { message, fix } }) => ({ message, fix }))]),
+  );
+}
+
+function buildNodesView({ wizard, spec }: QuestionContext, drafts: NodeDrafts, earlier?: NodesView): NodesView {
   const { prober } = wizard;
   prober.watch(drafts.entries.flatMap(({ host }) => (host === undefined || host === LOCAL ? [] : host)));
   const nodes = buildNamedNodes(wizard, drafts);
   const input = wizard.buildPlanInput(buildSpecToCheck(spec, nodes));
-  const predictions = resolve(input).predictions.filter(isAboutNodes);
+  const problems = earlier
+    ? new Map<string | undefined, NodeProblem[]>(earlier.rows.map((row) => [row.node.name, row.problems]))
+    : findProblems(input);
   const nodeContexts = nodes.map(
     (node, index): NodeDialogContext => ({ drafts, nodes, node, index, prober, facts: input.facts?.get(node.name) }),
   );
@@ -72,14 +80,14 @@ function buildNodesView({ wizard, spec }: QuestionContext, drafts: NodeDrafts): 
       status: prober.getStatus(nodeContext.node.host),
       facts: nodeContext.facts,
       isFilesOnly: drafts.entries[nodeContext.index]?.isFilesOnly === true,
-      problems: toNodeProblems(predictions.filter(({ prediction }) => prediction.node?.name === nodeContext.node.name)),
+      problems: problems.get(nodeContext.node.name) ?? [],
       openDialog: () => buildNodeDialog(nodeContext, false),
       remove: () => JSON.stringify(removeNodeDraft(drafts, nodeContext.index)),
     }),
   );
   return {
     rows,
-    problems: toNodeProblems(predictions.filter(({ prediction }) => prediction.node === undefined)),
+    problems: earlier?.problems ?? problems.get(undefined) ?? [],
     addHostsDialog: buildAddHostsDialog(drafts),
     obstacle: findObstacle(rows, nodeContexts),
   };
@@ -103,7 +111,7 @@ export const hostsQuestion: Question = {
       title: 'Which machines?',
       help: HELP.hosts,
       initial: JSON.stringify(earlier === undefined ? fresh : resumeNodeDrafts(fresh, JSON.parse(earlier))),
-      buildView: (value) => buildNodesView(context, JSON.parse(value)),
+      buildView: (value, earlierView) => buildNodesView(context, JSON.parse(value), earlierView),
       onChange: (listener) => wizard.prober.onChange(listener),
       waitForProbes: () => wizard.prober.waitForProbes(),
     };

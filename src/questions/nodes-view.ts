@@ -44,8 +44,11 @@ export interface NodesPrompt {
   title: string;
   help: string;
   initial: string;
-  /** Builds the view for a value, and starts probing any new hosts in it. */
-  buildView(value: string): NodesView;
+  /**
+   * Builds the view for a value, and starts probing any new hosts in it. With an `earlier` view it keeps that one's
+   * problems, which is much quicker than predicting them.
+   */
+  buildView(value: string, earlier?: NodesView): NodesView;
   onChange(listener: () => void): () => void;
   waitForProbes(): Promise<void>;
 }

@@ -40,17 +40,20 @@ test('after any keys, every screen fits the terminal with all its key hints, and
     fc.constantFrom('k3s-ha', 'custom', 'kind-laptop', 'k3s-homelab'),
     fc.array(move, { minLength: 30, maxLength: 50 }),
     size,
-    async (start, moves, [columns, rows]) => {
-      const { app, seen, frame, press } = await openWizard(
+    fc.boolean(),
+    async (start, moves, [columns, rows], startsAtReview) => {
+      const { app, seen, frame, press, pressEnterUntil } = await openWizard(
         buildHostFacts('debian-13'),
         {},
         { probeHost, size: [columns, rows] },
       );
       await press(start, ENTER);
+      if (startsAtReview) await pressEnterUntil('Review:');
       for (const keys of moves) {
         app.stdin.write(keys);
         // Esc is recognised only after a pause, and a key may change nothing that could be waited for.
         await new Promise((resolve) => setTimeout(resolve, keys === ESC ? 50 : 5));
+        await expect.poll(frame, { interval: 5 }).not.toContain('Planning…');
         const lines = frame().split('\n');
         expect(lines.length).toBeLessThan(rows);
         expect(Math.max(...lines.map((line) => stringWidth(line))), frame()).toBeLessThanOrEqual(columns);

@@ -12,18 +12,24 @@ interface FrameProps {
   children: ReactNode;
 }
 
+export function Title({ heading }: { heading: string }): ReactElement {
+  return (
+    <Text wrap="truncate-end">
+      <Text bold {...getStyle('accent')}>
+        kubeusher
+      </Text>
+      {sanitize(`  ${heading}`)}
+    </Text>
+  );
+}
+
 /** Fills the terminal. The key hints take as many rows as they need, and the content gets the rest. */
 export function Frame({ heading, hints, children }: FrameProps): ReactElement {
   const { width, height } = useSize();
   return (
     <Box flexDirection="column" width={width} height={height}>
       <Box flexShrink={0}>
-        <Text wrap="truncate-end">
-          <Text bold {...getStyle('accent')}>
-            kubeusher
-          </Text>
-          {sanitize(`  ${heading}`)}
-        </Text>
+        <Title heading={heading} />
       </Box>
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
         {children}
@@ -41,9 +47,9 @@ export function Frame({ heading, hints, children }: FrameProps): ReactElement {
 
 export const TAGLINE = 'Kubernetes that works here, with security left on';
 
-export function WaitScreen({ heading = '', text }: { heading?: string; text: string }): ReactElement {
+export function WaitScreen({ text }: { text: string }): ReactElement {
   return (
-    <Frame heading={heading} hints={[]}>
+    <Frame heading="" hints={[]}>
       <Box marginTop={1}>
         <Paragraph text={text} />
       </Box>

@@ -34,7 +34,7 @@ export function Row({ text, tone }: Line): ReactElement {
 export function Paragraph({ text, tone, hangingIndent }: Line): ReactElement {
   const indent = hangingIndent ?? text.search(/\S|$/);
   return (
-    <Box flexShrink={0}>
+    <Box flexShrink={0} width="100%">
       <Box flexShrink={0} width={indent}>
         <Text {...getStyle(tone)}>{sanitize(text.slice(0, indent))}</Text>
       </Box>

@@ -1,4 +1,5 @@
-import { TAGLINE, WaitScreen } from '../screens/frame.tsx';
+import { Text } from 'ink';
+import { TAGLINE, Title } from '../screens/frame.tsx';
 import { mountFullScreen } from '../screens/mount.ts';
 import { runOnStage } from '../screens/stage.tsx';
 import type { Screens } from './screens.ts';
@@ -8,7 +9,14 @@ export function runFullScreen<Result>(
   signal: AbortSignal,
   work: (screens: Screens) => Promise<Result>,
 ): Promise<Result> {
-  return mountFullScreen(<WaitScreen heading={TAGLINE} text="Inspecting this machine…" />, (app) =>
+  // Ink takes 20 ms longer to draw a frame that fills the terminal.
+  const firstFrame = (
+    <Text>
+      <Title heading={TAGLINE} />
+      {'\n\nInspecting this machine…'}
+    </Text>
+  );
+  return mountFullScreen(firstFrame, (app) =>
     runOnStage({ app, stdin: process.stdin, signal }, async (stage) => {
       await new Promise(setImmediate);
       return work((await import('./ink-screens.tsx')).createInkScreens(stage));

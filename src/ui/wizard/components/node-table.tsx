@@ -54,7 +54,9 @@ export function NodeProblems({ view, cursor, notice }: Props & { notice?: Line }
   const lines =
     row === undefined ? [...(notice ? [notice] : []), ...shared] : [formatNodeDetails(row), ...formatNodeProblems(row)];
   const maxRows = Math.max(2, height - ROWS_AROUND_PROBLEMS + Math.max(0, 3 - view.rows.length));
-  const rows = wrapLines(lines.slice(0, maxRows + 1), width, 'screen');
+  const candidates = lines.slice(0, maxRows + 1);
+  // Wrapping takes a good part of a key's time, and most keys leave these lines as they are.
+  const rows = useMemo(() => wrapLines(candidates, width, 'screen'), [JSON.stringify(candidates), width]);
   const more = '  … press ? to read all the problems';
   const shown = rows.length > maxRows ? [...rows.slice(0, maxRows - 1), { text: more, tone: 'dim' } as const] : rows;
   return (

@@ -1,5 +1,5 @@
 import { Box, Text } from 'ink';
-import { type ReactElement, useEffect, useState } from 'react';
+import { type ReactElement, useEffect, useRef, useState } from 'react';
 import type { Dialog, NodesPrompt, NodesView } from '../../../questions/nodes-view.ts';
 import type { Line } from '../../lines.ts';
 import { describeNodeCounts, formatViewProblems, isBlocking } from '../../reports/node.ts';
@@ -18,31 +18,34 @@ import { useField } from './text-screen.tsx';
 
 /** Hundreds of probes can end within a second, and each view is checked against every pitfall. */
 const REFRESH_MS = 100;
+/** With more nodes, a change is drawn first, and its problems follow with the next refresh. */
+const MAX_NODES_CHECKED_AT_ONCE = 50;
 const MIN_HEIGHT_FOR_HINT = 14;
 
 /** Returns the nodes, which also change as their probes end, and a function that replaces them. */
 function useNodes(prompt: NodesPrompt): [{ value: string; view: NodesView }, (value: string) => NodesView] {
   const [nodes, setNodes] = useState(() => ({ value: prompt.initial, view: prompt.buildView(prompt.initial) }));
-  useEffect(() => {
-    let timer: NodeJS.Timeout | undefined;
-    const refresh = (): void => {
-      timer = undefined;
+  const timer = useRef<NodeJS.Timeout>(undefined);
+  const refreshSoon = (): void => {
+    timer.current ??= setTimeout(() => {
+      timer.current = undefined;
       setNodes(({ value }) => ({ value, view: prompt.buildView(value) }));
-    };
-    const refreshSoon = (): void => {
-      timer ??= setTimeout(refresh, REFRESH_MS);
-    };
+    }, REFRESH_MS);
+  };
+  useEffect(() => {
     // A probe may have ended before this effect ran.
     if (nodes.view.rows.some(({ status }) => status?.state === 'probing')) refreshSoon();
     const unsubscribe = prompt.onChange(refreshSoon);
     return () => {
       unsubscribe();
-      clearTimeout(timer);
+      clearTimeout(timer.current);
     };
   }, [prompt]);
   const replace = (value: string): NodesView => {
-    const view = prompt.buildView(value);
+    const isLarge = nodes.view.rows.length > MAX_NODES_CHECKED_AT_ONCE;
+    const view = prompt.buildView(value, isLarge ? nodes.view : undefined);
     setNodes({ value, view });
+    if (isLarge) refreshSoon();
     return view;
   };
   return [nodes, replace];
