@@ -45,7 +45,7 @@ async function diagnose(distro: string, objects: object[], unready = [{ name: 'w
 describe('a wait that has stalled', () => {
   test('names the node that is not Ready, with the pitfall if one is known, and then advises no longer timeout', async () => {
     const findings = await diagnose('existing', [
-      node('a', 'False', 'Network plugin returns error: cni plugin not initialized'),
+      node('a', 'False', 'KubeletNotReady: cni plugin not initialized'),
       pod('web-1-x', 'a', STARTING),
     ]);
     expect(findings.map(({ message }) => message)).toEqual([

@@ -20,6 +20,12 @@ export async function addNode(
   await lab.kubectl(['patch', 'node', name, '--patch', '{"spec":{"taints":null}}']);
 }
 
+/** Sets a node's Ready condition, as its kubelet would. */
+export async function reportNodeReady(lab: ControlPlane, name: string, condition: object) {
+  const patch = JSON.stringify({ status: { conditions: [{ type: 'Ready', ...condition }] } });
+  await lab.kubectl(['patch', 'node', name, '--subresource=status', '--patch', patch]);
+}
+
 /** Reports every admitted pod as ready, as a kubelet would, for as long as the work takes. */
 export async function withKubelet<T>(lab: ControlPlane, work: () => Promise<T>) {
   let isWorking = true;

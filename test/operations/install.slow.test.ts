@@ -52,7 +52,9 @@ describe.each(INSTALLS)('%j on %s', (spec, os) => {
     const { host, folder, apply } = setUp(spec, facts);
     const first = await apply();
     expect(first.errors).toEqual([]);
-    expect(first.printed).toMatch(/is ready\. Try:\n.*kubectl .*--context \S+ get pods/);
+    expect(first.printed).toMatch(
+      /is ready\.\n +Cluster +\S+ v1[\s\S]*See the pods:\n.*kubectl .*--context \S+ get pods/,
+    );
     const [changes, files] = [[...host.changes], withoutLogs(folder)];
     const second = await apply();
     expect([second.exitCode, host.changes]).toEqual([0, changes]);

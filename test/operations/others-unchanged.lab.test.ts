@@ -223,12 +223,14 @@ describe('the main workflow, in a terminal, on a cluster that is in use', () => 
       'app.yaml': toYaml(namespace('shop'), workload('Deployment', 'shop', 'web', PLAIN_POD), configMap('mine')),
     });
     const terminal = await startInTerminal(folder, [], lab().env);
-    await terminal.sees('› Review them');
+    await terminal.sees('› Review the answers');
     await terminal.press('Enter').sees('[Answers]');
     await terminal.press('Enter').sees('What now?');
-    await terminal.press('Down').sees('› Apply  ');
+    await terminal.press('Up', 'Up').sees('› Apply  ');
     await terminal.press('Enter').sees('Run 4 steps on lab?');
-    await terminal.press('y', 'Enter').sees(/Wait until the workloads are ready \(\d+s\)\n.*traefik 0\/1, web 0\/1/);
+    await terminal
+      .press('y', 'Enter')
+      .sees(/Wait until the workloads are ready \(\d+s, limit \d+m\)\n.*traefik 0\/1, web 0\/1/);
     await withKubelet(lab(), () => terminal.sees('exit code 0'));
 
     const applied = await snapshot();

@@ -48,7 +48,7 @@ test('after any keys, every screen fits the terminal with all its key hints, and
         { probeHost, size: [columns, rows] },
       );
       await press(start, ENTER);
-      if (startsAtReview) await pressEnterUntil('Review:');
+      if (startsAtReview) await pressEnterUntil('Review:').then(() => press(DOWN, DOWN));
       for (const keys of moves) {
         app.stdin.write(keys);
         // Esc is recognised only after a pause, and a key may change nothing that could be waited for.

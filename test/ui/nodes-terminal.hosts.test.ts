@@ -39,7 +39,7 @@ async function readFingerprint(name: string) {
 test('three servers behind a jump host produce files that generate reproduces', async () => {
   const cwd = makeTempDir();
   const terminal = await wizard(cwd, ['--preset', 'k3s-ha']);
-  await terminal.sees('Review them');
+  await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('Which machines?');
   await terminal
     .press('a b new', 'Enter')
@@ -75,7 +75,7 @@ test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leav
   const before = knownHosts();
   await lab().host('silent').block('22/tcp');
   const terminal = await wizard(cwd, ['--preset', 'k3s-ha']);
-  await terminal.sees('Review them');
+  await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('Which machines?');
   await terminal.press('a forged', 'Enter').sees(/alpha .*debian.*\n +✖ forged .*has changed/);
   await terminal.press('Enter').sees('Someone may be intercepting');
@@ -91,7 +91,7 @@ test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leav
 test('Ctrl-C ends --plain while it waits for a host', async () => {
   await lab().host('mute').block('22/tcp');
   const terminal = await wizard(makeTempDir(), ['--plain', '--preset', 'k3s-ha']);
-  await terminal.sees('Review them');
+  await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('❯ Add hosts');
   await terminal.press('Enter').sees('Which hosts?');
   await terminal.press('mute', 'Enter').sees('Probing mute');
@@ -103,12 +103,13 @@ test('Ctrl-C ends --plain while it waits for a host', async () => {
 test('--plain probes, confirms a key and keeps an unreachable host', async () => {
   const cwd = makeTempDir();
   const terminal = await wizard(cwd, ['--plain', '--preset', 'k3s-ha']);
-  await terminal.sees('Review them');
+  await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('❯ Add hosts');
   await terminal.press('Enter').sees('Which hosts?');
   await terminal.press('a newer 203.0.113.9', 'Enter').sees('❯ Keep it');
   expect(await terminal.screen()).toContain(await readFingerprint('newer'));
-  await terminal.press('Up', 'Enter').sees(/Network\s+is\s+unreachable[\s\S]*❯ Keep it/);
+  await terminal.press('Up', 'Enter').sees(/Network\s+is\s+unreachable[\s\S]*❯ Edit the host/);
+  await terminal.press('Down', 'Down', 'Down').sees('❯ Keep it');
   await terminal.press('Enter').sees('❯ Unknown');
   await terminal.press('Down', 'Enter').sees(/newer +control plane +debian 12[\s\S]*❯ Continue/);
   await terminal.press('Enter').sees('stable address');

@@ -9,17 +9,20 @@ const lab = useHosts({ hosts: ['a', { name: 'b', user: 'lab-careful' }, { name: 
 
 test('three fresh servers become a highly available k3s, with one login each', async () => {
   const terminal = await createLabUser(lab()).inTerminal('--preset', 'k3s-ha');
-  await terminal.sees('Review them');
+  await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('Which machines?');
   await terminal.press('a b c', 'Enter').sees(/ a .*debian.*\n.* b .*debian.*\n +\? c /);
   await terminal.press('Enter').sees('Trust this key');
   await terminal.press('Up', 'Enter').sees(/ c .*debian/);
   await terminal.press('Enter').sees('stable address');
-  await terminal.press(API_NAME, 'Enter').sees(`with the API at ${API_NAME}`);
+  await terminal.press(API_NAME, 'Enter').sees(new RegExp(`API address +${API_NAME}`));
   await terminal.press('Enter').sees('What now?');
   await terminal.press('Down', 'Enter').sees('(y/N)');
   await terminal.press('y', 'Enter').sees('sudo password on b');
-  terminal.press('-l', SUDO_PASSWORD).press('Enter');
+  await terminal
+    .press('-l', SUDO_PASSWORD)
+    .press('Enter')
+    .sees(/Step \d+ of \d+ .*\n. a .*\n. b .*\n. c /);
   await terminal.sees('exit code');
   expect(await terminal.screen('-J')).toMatch(/generate -f k3s-ha\S+\nterminal restored\nexit code 0/);
   expect(lab().hosts.map((host) => host.logins())).toEqual([1, 1, 1]);

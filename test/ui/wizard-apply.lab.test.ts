@@ -1,20 +1,19 @@
 import { expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
 import { startControlPlane } from '../lab/control-plane.ts';
-import { addNode, withKubelet, workload } from '../lab/kubelet.ts';
+import { addNode, reportNodeReady, withKubelet, workload } from '../lab/kubelet.ts';
 import { makeTempDir, read } from '../support/folders.ts';
 import { startInTerminal } from '../support/terminal.ts';
 
 const lab = useComponent('the API server', () => startControlPlane(34, [], undefined, { hasScheduler: true }));
 
-async function reportReady(condition: object) {
-  const status = { conditions: [{ type: 'Ready', ...condition }] };
-  await lab().kubectl(['patch', 'node', 'node-1', '--subresource=status', '--patch', JSON.stringify({ status })]);
-}
-
 test('a newcomer answers, changes the review, meets a failure, retries, interrupts and resumes', async () => {
   await addNode(lab(), 'node-1');
-  await reportReady({ status: 'False', reason: 'KubeletNotReady', message: 'PLEG is not healthy' });
+  await reportNodeReady(lab(), 'node-1', {
+    status: 'False',
+    reason: 'KubeletNotReady',
+    message: 'PLEG is not healthy',
+  });
   const containers = [{ name: 'main', image: 'example.invalid/web' }];
   // Another team's workload, whose name starts like ours, must not be named as the cause.
   await lab().create(
@@ -60,7 +59,7 @@ test('a newcomer answers, changes the review, meets a failure, retries, interrup
   await first.press('C-c').sees(/To continue, run:\n +node \S+kubeusher\.js apply\nterminal restored\nexit code 130/);
   expect(await first.screen('-S', '-')).toContain('earlier output');
 
-  await reportReady({ status: 'True' });
+  await reportNodeReady(lab(), 'node-1', { status: 'True' });
   const second = await startInTerminal(cwd, [], lab().env);
   await second.sees(/Stopped at step 2 of 2: Wait until the workloads are ready[\s\S]*› Resume/);
   await second.press('Enter').sees('Run 2 steps on lab?');
