@@ -73,6 +73,7 @@ export function paragraphs(...blocks: (readonly Line[])[]): Line[] {
     .flatMap((block, index) => (index === 0 ? block : [BLANK, ...block]));
 }
 
+/** Names a folder in a sentence, where a path that ends with a dot would read as punctuation. */
 export function describeFolder(folder: string): string {
-  return folder === '.' ? 'this folder' : folder;
+  return /^\.\/*$/.test(folder) ? 'this folder' : folder.replace(/\.$/, './');
 }

@@ -97,3 +97,15 @@ it('regenerates the kind sample, with policies for its PSP admission', async (co
   expect(config.kubeadmConfigPatches.map((text: string) => parse(text))).toEqual(patches);
   expect(read(output, 'manifests/10-pod-security-policies.yaml')).toContain('PodSecurityPolicy');
 });
+
+test.each([
+  ['an RKE config', 'nodes:\n- { address: 192.0.2.1, role: [controlplane] }\ningress: { provider: nginx }\n'],
+  ['a kind config', 'kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n'],
+  ['a k3s config', 'write-kubeconfig-mode: "0644"\nflannel-backend: host-gw\n'],
+])('-f with %s says so, and names the import command', async (format, text) => {
+  const { exitCode, stderr } = await kubeusher(makeTempDir({ 'c.yml': text }), ['generate', '-f', 'c.yml']);
+  expect([exitCode, stderr]).toEqual([
+    2,
+    expect.stringMatching(new RegExp(`This is ${format}[^]* import c\\.yml\\n$`)),
+  ]);
+});

@@ -51,7 +51,7 @@ export async function startInTerminal(
   const script = `trap : INT; echo earlier output; before=$(stty -g); ${commandLine}; code=$?; [ "$(stty -g)" = "$before" ] && echo terminal restored; echo exit code $code; read _`;
   tmux('new-session', '-d', '-x', '80', '-y', '24', '-c', cwd, 'sh', '-c', script);
   // This tmux server has its own socket, so killing it affects no other test.
-  onTestFinished(() => void tmux('kill-server'));
+  onTestFinished(() => void spawnSync('tmux', ['-S', socket, 'kill-server']));
   const terminal = {
     screen: async (...options: string[]) => tmux('capture-pane', '-p', ...options),
     sees: (expected: string | RegExp) => expect.poll(() => terminal.screen('-J'), POLL_OPTIONS).toMatch(expected),

@@ -67,7 +67,7 @@ describe('old manifests', () => {
   async function open() {
     const root = makeTempDir({ 'apps/a.yaml': OLD_INGRESS });
     return {
-      ...(await openWizard(HOST, {}, { root, ...WIDE })),
+      ...(await openWizard(HOST, { output: undefined }, { root, ...WIDE })),
       args: ['upgrade', join(root, 'apps'), '--to', expect.any(String)],
     };
   }
@@ -94,13 +94,15 @@ test.each(['found', 'passed to -f'])('a native config that is %s is offered for 
   const file = join(root, 'cluster.yml');
   const { frame, choose, press, pressEnterUntil } = await openWizard(
     HOST,
-    { output, ...(how === 'found' ? {} : { file }) },
+    how === 'found' ? { output: undefined } : { output, file },
     { root, ...WIDE },
   );
   expect(frame()).toMatch(/› Import .*cluster\.yml +.? An RKE config/);
   await press(ENTER);
   await choose('RKE2');
-  expect(await pressEnterUntil()).toEqual({ args: ['import', file, '--distro', 'rke2', '-o', output] });
+  expect(await pressEnterUntil()).toEqual({
+    args: ['import', file, '--distro', 'rke2', ...(how === 'found' ? [] : ['-o', output])],
+  });
 });
 
 describe('a folder with a spec', () => {
@@ -119,7 +121,7 @@ describe('a folder with a spec', () => {
     [undefined, 'The files are not generated yet.', [...ALWAYS, 'Apply', 'Apply step by step', 'Check', 'Preview']],
     [
       { command: 'apply', step: STEP },
-      'Stopped at step 3 of 7: Install k3s.',
+      'Stopped at step 3 of 7: Install k3s',
       ['Resume', ...ALWAYS, 'Apply step by step', 'Check', 'Preview', 'Diagnose', 'Destroy'],
     ],
     [
@@ -163,6 +165,14 @@ describe('a folder with a spec', () => {
     expect(await pressEnterUntil()).toBe('quit');
   });
 
+  test('is not edited by a flag and Enter alone', async () => {
+    const { pressEnterUntil } = await openWizard(HOST, {
+      output: makeTempDir({ 'kubeusher.yaml': 'distro: k3s' }),
+      cni: 'cilium',
+    });
+    expect(await pressEnterUntil()).toBe('quit');
+  });
+
   test('does not have its manifests migrated by a flag and Enter alone', async () => {
     const output = makeTempDir({
       'kubeusher.yaml': 'distro: k3s\nkubernetes: "1.21"\nmanifests: [a.yaml]\n',
@@ -171,6 +181,12 @@ describe('a folder with a spec', () => {
     const { frame, pressEnterUntil } = await openWizard(buildHostFacts('debian-11'), { output, kubernetes: '1.22' });
     expect(frame()).not.toContain('Apply');
     expect(await pressEnterUntil()).toBe('quit');
+  });
+
+  test('is not the first choice if a flag describes a new cluster', async () => {
+    const root = makeTempDir({ 'edge/kubeusher.yaml': 'distro: k3s' });
+    const { frame } = await openWizard(HOST, { output: undefined, name: 'other' }, { root, ...WIDE });
+    expect(frame()).toMatch(/› kind-laptop[\s\S]*Open .*edge/);
   });
 
   test('leads back to the first screen with Esc', async () => {

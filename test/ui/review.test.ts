@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { getChosenPreset } from '../../src/questions/start.ts';
+import { buildGenerateArguments } from '../../src/ui/wizard/generate-arguments.ts';
 import { buildHostFacts } from '../support/facts.ts';
 import { makeTempDir } from '../support/folders.ts';
 import { CTRL_U, DOWN, ENTER, ESC, openWizard } from '../support/screens.tsx';
@@ -98,6 +100,15 @@ describe('a change in the review', () => {
     expect(frame()).toMatch(/✖ .*overlap/);
     await press(CTRL_U, '10.60.0.0/16', ENTER, ENTER);
     expect((await pressEnterUntil()).spec.network).toEqual({ ...network, podCidr: ['10.60.0.0/16', 'fd00:42::/56'] });
+  });
+
+  test("back to the default is part of the equivalent command, which would otherwise get the preset's value", async () => {
+    const { choose, pressEnterUntil } = await openReview(['existing-ingress']);
+    await choose('Ingress', 'default');
+    const { spec, answers } = await pressEnterUntil();
+    expect(buildGenerateArguments(spec, getChosenPreset({ answers }), 'existing', {}).join(' ')).toBe(
+      'generate --preset existing-ingress --ingress default',
+    );
   });
 
   test('can repair a spec that cannot be planned', async () => {

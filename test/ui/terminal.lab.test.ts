@@ -1,9 +1,9 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { useComponent } from '../lab/component.ts';
-import { makeTempDir, readAllFiles } from '../support/folders.ts';
+import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
 import { requireTmux, startInTerminal } from '../support/terminal.ts';
 
 useComponent('tmux', requireTmux);
@@ -48,6 +48,22 @@ test('the wizard adapts to a resize, and Ctrl-C restores the terminal', async ()
   expect(readAllFiles(cwd)).toEqual({});
 });
 
+test('after a closed terminal the answers are offered again, until the files are written', async () => {
+  const [cwd, XDG_STATE_HOME] = [makeTempDir(), makeTempDir()];
+  const first = await startInTerminal(cwd, ASSUMED, { XDG_STATE_HOME });
+  await first.sees('› k3s-single');
+  await first.press('Enter', 'edge', 'Enter').sees('[Answers]');
+  process.kill(-Number(first.state('#{pane_pid}')), 'SIGHUP');
+
+  const second = await startInTerminal(cwd, [], { XDG_STATE_HOME });
+  await second.sees(/› Continue +Your earlier answers: k3s-single, edge/);
+  await second.press('Enter').sees(/\[Answers][\s\S]*Name +edge/);
+  await second
+    .press('Enter', 'Enter')
+    .sees(/--preset k3s-single --name edge --os rocky-9\nterminal restored\nexit code 0/);
+  expect(readAllFiles(XDG_STATE_HOME)).toEqual({});
+});
+
 test('NO_COLOR turns colours off', async () => {
   const isColoured = async (env: object) => {
     const terminal = await startInTerminal(makeTempDir(), ASSUMED, env);
@@ -57,14 +73,20 @@ test('NO_COLOR turns colours off', async () => {
   expect([await isColoured({}), await isColoured({ NO_COLOR: '1' })]).toEqual([true, false]);
 });
 
-test('--plain asks the same questions', async () => {
+test('--plain asks the same questions, explains them, and changes an answer in the review', async () => {
   const cwd = makeTempDir();
   const terminal = await startInTerminal(cwd, ['init', '--plain', ...ASSUMED]);
   await terminal.sees(/SELinux is enforcing[\s\S]*What would you like to do\?/);
-  await terminal.press('Enter').sees("cluster's name");
+  await terminal.press('Enter').sees("Question 2 of 2: What is the cluster's name");
   await terminal.press('edge', 'Enter').sees('What now?');
+  await terminal.press('Change').sees('❯ Change an answer');
+  await terminal.press('Enter').sees('Which answer?');
+  await terminal.press('Pod').sees('❯ Pod security');
+  await terminal.press('Enter').sees('❯ baseline');
+  await terminal.press('Down', 'Down', 'Enter').sees(/Pod Security decides[\s\S]*❯ baseline/);
+  await terminal.press('Down', 'Enter').sees('❯ Only write the files');
   await terminal.press('Enter').sees('exit code 0');
-  expect(existsSync(join(cwd, 'edge/nodes/control-plane-1/config.yaml'))).toBe(true);
+  expect(read(cwd, 'edge/kubeusher.yaml')).toContain('podSecurity: restricted');
 });
 
 test('Ctrl-C at a plain prompt exits 130', async () => {

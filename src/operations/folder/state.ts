@@ -27,7 +27,7 @@ export function readFolderState(folder: string): FolderState {
   const has = (path: string): boolean => existsSync(join(folder, path));
   const { command, step, pid } = readLastRun(folder) ?? {};
   if (step !== undefined) {
-    const position = `step ${step.number} of ${step.total}${command === 'destroy' ? ' of destroy' : ''}: ${step.title}.`;
+    const position = `step ${step.number} of ${step.total}${command === 'destroy' ? ' of destroy' : ''}: ${step.title}`;
     return isRunning(pid)
       ? { summary: `Another run is at ${position}`, isSetUp: true }
       : { summary: `Stopped at ${position}`, isSetUp: true, stopped: command };

@@ -50,10 +50,13 @@ function countProblems(findings: readonly Finding[]): string | undefined {
 }
 
 /** Someone who has just changed the answers of a saved spec expects that spec to be edited, but not their manifests. */
-function listUnaskedEdits(proposal: Proposal, { inputs: { source }, spec, isResumed }: ReviewInput): string[] {
+function listUnaskedEdits(
+  proposal: Proposal,
+  { inputs: { source, settings }, spec, isResumed }: ReviewInput,
+): string[] {
+  const toJson = (value: object): unknown => JSON.parse(JSON.stringify(value));
   // A spec without a distribution is changed by the recommended preset, and so by Enter alone.
-  const hasChangedSpec =
-    source?.spec.distro !== undefined && !isDeepStrictEqual(JSON.parse(JSON.stringify(spec)), source.spec);
+  const hasChangedSpec = source?.spec.distro !== undefined && !isDeepStrictEqual(toJson(spec), toJson(settings));
   const migrates = (proposal.migration?.files.length ?? 0) > 0;
   return hasChangedSpec && !isResumed && !migrates ? [] : listEditedUserFiles(proposal);
 }

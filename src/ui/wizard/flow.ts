@@ -72,7 +72,7 @@ function listSurveyTasks(
   const openTasks = states.slice(0, MAX_OFFERED_FOLDERS).map(
     ({ folder, summary }): Task => ({
       choice: { value: `open ${folder}`, label: `Open ${folder}/`, hint: summary },
-      run: (screens) => start({ flags: { ...flags, file: folder } }, environment, screens),
+      run: (screens) => start({ flags: { file: folder } }, environment, screens),
     }),
   );
   const upgradeTask = buildUpgradeTask(environment, oldManifests);
@@ -99,7 +99,12 @@ function listTasks(
     return { found: [...resume, ...continueTask], others: operations, state };
   }
   const { found, others } = listSurveyTasks(surveyFolder(environment.root), flags, environment);
-  return { found: [...continueTask, ...found], others };
+  // These flags say that the user has come to set up a new cluster.
+  const isForNewCluster =
+    Object.keys(inputs.settings).length > 0 || inputs.workers !== undefined || inputs.output !== undefined;
+  return isForNewCluster
+    ? { found: continueTask, others: [...found, ...others] }
+    : { found: [...continueTask, ...found], others };
 }
 
 function start(from: Start, environment: WizardEnvironment, screens: Screens): Promise<Outcome | Back> {

@@ -44,7 +44,9 @@ export function buildGenerateArguments(
   return [
     'generate',
     ...(preset === undefined ? [] : ['--preset', preset.id]),
-    ...keys.filter((key) => spec[key] !== 'default').flatMap((key) => [FLAGS[key], spec[key] ?? '']),
+    ...keys
+      .filter((key) => spec[key] !== 'default' || base[key] !== undefined)
+      .flatMap((key) => [FLAGS[key], spec[key] ?? '']),
     ...(addons.length === 0 ? [] : ['--addon', ...addons]),
     ...(vip === undefined ? [] : ['--vip', vip]),
     ...(hasOtherNodes ? ['--workers', String(workers)] : []),

@@ -80,9 +80,8 @@ export class AnswerStore {
     });
   }
 
-  /** Removes this run's answers. Those that another run left stay until they are used or replaced. */
   clear(): void {
-    if (this.hasSaved) tryAction(() => rmSync(join(this.folder, this.name)));
+    tryAction(() => rmSync(join(this.folder, this.name)));
     this.hasSaved = false;
   }
 }
