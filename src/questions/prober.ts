@@ -57,10 +57,13 @@ export class Prober {
 
   constructor(private readonly probe: ProbeHost) {}
 
-  /** Starts probing the hosts that are new, and cancels and forgets those that are not listed. */
+  /**
+   * Starts probing the hosts that are new, and cancels the probes of those that are not listed. Facts that have been
+   * read stay, because the change that removed their host may be cancelled.
+   */
   watch(hosts: readonly string[]): void {
-    for (const [host, { controller }] of this.attempts) {
-      if (hosts.includes(host)) continue;
+    for (const [host, { controller, status }] of this.attempts) {
+      if (status.state === 'probed' || hosts.includes(host)) continue;
       controller.abort();
       this.attempts.delete(host);
     }

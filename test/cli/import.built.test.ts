@@ -98,7 +98,7 @@ it('regenerates the kind sample, with policies for its PSP admission', async (co
   expect(read(output, 'manifests/10-pod-security-policies.yaml')).toContain('PodSecurityPolicy');
 });
 
-test.each([
+it.each([
   ['an RKE config', 'nodes:\n- { address: 192.0.2.1, role: [controlplane] }\ningress: { provider: nginx }\n'],
   ['a kind config', 'kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4\n'],
   ['a k3s config', 'write-kubeconfig-mode: "0644"\nflannel-backend: host-gw\n'],

@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { readLastRun } from '../../src/engine/state/last-run.ts';
 import { InterruptedError } from '../../src/model/errors.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { NODE_DIR } from '../../src/model/step.ts';
@@ -63,15 +64,24 @@ describe.each(INSTALLS)('%j on %s', (spec, os) => {
 
   test('interrupted at any change and then rerun, ends in the same state as an uninterrupted run', async () => {
     const clean = setUp(spec, facts);
-    await clean.apply();
+    const { printed } = await clean.apply();
+    const stops = new Set<number>();
     for (let interruptAt = 1; interruptAt <= clean.host.changes.length; interruptAt++) {
-      const { host, apply } = setUp(spec, facts);
+      const { host, folder, apply } = setUp(spec, facts);
       const controller = new AbortController();
       host.when(/./, () => void (host.changes.length >= interruptAt && controller.abort()));
       await apply({ signal: controller.signal }).catch((error) => expect(error).toBeInstanceOf(InterruptedError));
+      // The note that the wizard shows names the step by its number in the plan.
+      const { step } = readLastRun(folder) ?? {};
+      if (step !== undefined) {
+        expect(printed.split('\n').find((line) => line.trim().startsWith(`${step.number}. `))).toContain(step.title);
+        stops.add(step.number);
+      }
       expect((await apply()).errors).toEqual([]);
       expect(getFinalState(host)).toEqual(getFinalState(clean.host));
+      expect(readLastRun(folder)).toEqual({ formatVersion: 1, command: 'apply' });
     }
+    expect(stops.size).toBeGreaterThan(2);
   });
 });
 

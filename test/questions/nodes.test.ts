@@ -327,6 +327,15 @@ test('Esc keeps the hosts, also for another preset, and does not probe them agai
   expect([frame(), probed]).toEqual([expect.stringMatching(/3 control planes[\s\S]*✔ laptop/), ['a', 'b']]);
 });
 
+test('a node whose removal is cancelled from the review keeps its name and its facts', async () => {
+  const { add, press, choose, pressEnterUntil, finish } = await openOn(['k3s-ha'], fakeProbe({ c: server('gamma') }));
+  await add('a b c');
+  await pressEnterUntil('[Answers]');
+  await choose('Nodes');
+  await press(UP, DELETE, ESC);
+  expect((await finish()).nodes?.map(({ name }) => name)).toEqual(['a', 'b', 'gamma']);
+});
+
 test('a cluster that starts on this machine is asked for its other nodes after their number', async () => {
   const { choose, press, sees } = await openWizard(LAPTOP, {}, { probeHost: fakeProbe() });
   await choose('custom', 'This machine', 'k3s');
