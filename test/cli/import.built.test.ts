@@ -104,8 +104,5 @@ it.each([
   ['a k3s config', 'write-kubeconfig-mode: "0644"\nflannel-backend: host-gw\n'],
 ])('-f with %s says so, and names the import command', async (format, text) => {
   const { exitCode, stderr } = await kubeusher(makeTempDir({ 'c.yml': text }), ['generate', '-f', 'c.yml']);
-  expect([exitCode, stderr]).toEqual([
-    2,
-    expect.stringMatching(new RegExp(`This is ${format}[^]* import c\\.yml\\n$`)),
-  ]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(new RegExp(`This is ${format}[^]* import c\\.yml$`))]);
 });

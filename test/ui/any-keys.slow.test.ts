@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
@@ -47,18 +48,21 @@ test('after any keys, every screen fits the terminal with all its key hints, and
         {},
         { probeHost, size: [columns, rows] },
       );
+      const firstFrame = app.frames.length;
       await press(start, ENTER);
-      if (startsAtReview) await pressEnterUntil('Review:').then(() => press(DOWN, DOWN));
+      if (startsAtReview) await pressEnterUntil('Review:').then(() => press(DOWN, DOWN, ENTER));
       for (const keys of moves) {
         app.stdin.write(keys);
         // Esc is recognised only after a pause, and a key may change nothing that could be waited for.
         await new Promise((resolve) => setTimeout(resolve, keys === ESC ? 50 : 5));
         await expect.poll(frame, { interval: 5 }).not.toContain('Planning…');
-        const lines = frame().split('\n');
+      }
+      for (const drawn of new Set(app.frames.slice(firstFrame).map(stripVTControlCharacters))) {
+        const lines = drawn.split('\n');
         expect(lines.length).toBeLessThan(rows);
-        expect(Math.max(...lines.map((line) => stringWidth(line))), frame()).toBeLessThanOrEqual(columns);
-        expect(lines.at(-1), frame()).toMatch(/Ctrl-C quit$/);
-        headings.add(lines[0].replace(/\d+/g, ''));
+        expect(Math.max(...lines.map((line) => stringWidth(line))), drawn).toBeLessThanOrEqual(columns);
+        expect(lines.at(-1), drawn).toMatch(/Ctrl-C quit$/);
+        headings.add(lines[0]);
       }
       expect(seen.error).toBeUndefined();
       const { spec } = seen.result ?? {};
