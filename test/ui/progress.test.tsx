@@ -4,6 +4,7 @@ import { fitFailure } from '../../src/ui/progress/failure-screen.ts';
 import { formatResumeCommand } from '../../src/ui/progress/resume.ts';
 import { RunProgress } from '../../src/ui/progress/run-progress.tsx';
 import { RunState } from '../../src/ui/progress/run-state.ts';
+import { eraseRewrappedRows } from '../../src/ui/screens/mount.ts';
 import { renderInTerminal } from '../support/screens.tsx';
 
 const makeStep = (node: string | null, title: string) => ({
@@ -82,6 +83,11 @@ describe('the live view', () => {
     expect(frame.split('\n').length).toBeLessThan(20);
     expect(Math.max(...frame.split('\n').map(({ length }) => length))).toBeLessThanOrEqual(60);
   });
+});
+
+test('after the terminal has become narrower, the rows that it added to the last frame are erased', () => {
+  const frame = `\x1b[2m${'a'.repeat(40)}\x1b[22m\n${'語'.repeat(21)}\n\n${'a'.repeat(81)}\n`;
+  expect([eraseRewrappedRows(frame, 40), eraseRewrappedRows(frame, 100)]).toEqual(['\x1b[3A\x1b[J', '']);
 });
 
 test('a long failure keeps its cause, whole commands and the step, above the menu of a small terminal', () => {

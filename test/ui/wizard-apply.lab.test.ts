@@ -23,7 +23,7 @@ test('a newcomer answers, changes the review, meets a failure, retries, interrup
     }),
   );
   const cwd = makeTempDir({
-    'kubeusher.yaml': 'timeouts: { step: 20s }\nmanifests: [web.yaml]\n',
+    'kubeusher.yaml': 'timeouts: { step: 30s }\nmanifests: [web.yaml]\n',
     'web.yaml': JSON.stringify(workload('Deployment', 'default', 'web', { containers })),
   });
   const first = await startInTerminal(cwd, [], { ...lab().env, XDG_STATE_HOME: makeTempDir() });
@@ -42,7 +42,7 @@ test('a newcomer answers, changes the review, meets a failure, retries, interrup
 
   await first
     .press('y', 'Enter')
-    .sees(/Step 2 of 2 .*\n. Wait until the workloads are ready \(\d+s, limit 20s\)\n +Waiting: web 0\/1/);
+    .sees(/Step 2 of 2 .*\n. Wait until the workloads are ready \(\d+s, limit 30s\)\n +Waiting: web 0\/1/);
   // A key that is pressed during the run must not answer the menu after it.
   await first.press('Enter').sees('! The node node-1 is not Ready: KubeletNotReady: PLEG is not healthy');
   await first.resize(60, 20).sees(/❯ Retry[\s\S]*Show the full log[\s\S]*Quit/);

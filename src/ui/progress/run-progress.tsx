@@ -116,7 +116,7 @@ function LiveArea({ run, now }: { run: RunState; now: number }): ReactElement {
   const [shown, hidden] = [sorted.slice(0, room), sorted.slice(room)];
   const nameWidth = Math.min(MAX_NAME_WIDTH, measureWidest(shown.map(({ name }) => name)));
   return (
-    <Box flexDirection="column" marginTop={1} width={width}>
+    <Box flexDirection="column" marginTop={1}>
       <OverallProgress run={run} now={now} />
       {shown.map((node) => (
         <StatusRow key={node.name} name={node.name} nameWidth={nameWidth} {...describeNode(node, now)} />

@@ -120,7 +120,9 @@ export class RunState {
     this.list(ended);
   }
 
-  private list(ended: readonly EndedStep[]): void {
+  private list(unordered: readonly EndedStep[]): void {
+    const nodes = [...this.stepsLeft.keys()];
+    const ended = unordered.toSorted((a, b) => nodes.indexOf(a.step.node ?? '') - nodes.indexOf(b.step.node ?? ''));
     this.finished = [...this.finished, ...[...groupBy(ended, ({ state }) => state).values()].map(formatEndedSteps)];
   }
 }

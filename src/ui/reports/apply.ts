@@ -102,7 +102,7 @@ export function reportApply(result: ApplyResult): Report {
   const { job, newFindings, steps, outcomes } = result;
   const warnings = formatFindings(newFindings.filter(({ severity }) => severity === 'warning'));
   if (hasErrors(newFindings)) return reportSteps(result, [BLANK, ...warnings]);
-  const remaining = steps.filter((step) => !outcomes?.has(step)).length;
+  const remaining = mergeStepsAcrossNodes(steps.filter((step) => !outcomes?.has(step))).length;
   const isFullyReady =
     job.options.wait !== false && !result.findings.some(({ id }) => id === 'steps-left' || id === CNI_MISSING);
   const lines =
