@@ -36,12 +36,10 @@ function checkContext(context: QuestionContext, name: string, server = 'unknown'
     return {
       kind: 'dialog',
       prompt: { kind: 'menu', title: `Install into ${name}?`, about, help: HELP.contextCheck, choices, initial: 'use' },
-      answer: (value) =>
-        value === 'use'
-          ? name
-          : value === 'other'
-            ? buildContextDialog(context, name)
-            : checkContext(context, name, server),
+      answer(value): ReturnType<DialogPrompt['answer']> {
+        if (value === 'use') return name;
+        return value === 'other' ? buildContextDialog(context, name) : checkContext(context, name, server);
+      },
     };
   };
   return { text: `Contacting ${server}…`, run };

@@ -13,7 +13,7 @@ const lastRunSchema = z.object({
   /** The first step that the run did not finish. It is absent if the run finished them all. */
   step: z.optional(z.object({ number: z.number(), total: z.number(), title: z.string() })),
   /** The id of the run's process, until the run ends. */
-  pid: z.optional(z.int().check(z.positive())),
+  pid: z.optional(z.int32().check(z.positive())),
 });
 
 /** How far the folder's last run from this machine got. The wizard shows it, and no operation depends on it. */

@@ -40,15 +40,18 @@ export function getPidNamespaceId(): string {
   }
 }
 
-export function hasHolderExited(holder: string): boolean {
-  const [, space, pid] = holder.split(' ');
-  if (space !== getPidNamespaceId()) return false;
+export function hasProcessExited(pid: number): boolean {
   try {
-    process.kill(Number(pid), 0);
+    process.kill(pid, 0);
     return false;
   } catch (error) {
     return getErrorCode(error) === 'ESRCH';
   }
+}
+
+export function hasHolderExited(holder: string): boolean {
+  const [, space, pid] = holder.split(' ');
+  return space === getPidNamespaceId() && hasProcessExited(Number(pid));
 }
 
 function runLockScript(

@@ -68,7 +68,7 @@ export function findRecordsFolder(inputs: Inputs, spec: Spec): string {
   return !hasLock(folder) && (hasLock(specFolder) || existsSync(join(specFolder, 'facts'))) ? specFolder : folder;
 }
 
-const isUrl = (path: string): boolean => /^https?:\/\//.test(path);
+export const isUrl = (path: string): boolean => /^https?:\/\//.test(path);
 
 function detectManifestForm(folder: string, path: string): UserManifest['form'] {
   if (isUrl(path)) return 'files';

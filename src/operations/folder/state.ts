@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { IDENTITY_FILE } from '../../engine/state/identity.ts';
 import { JOURNAL_FILE } from '../../engine/state/journal.ts';
 import { type LastRun, readLastRun } from '../../engine/state/last-run.ts';
-import { getErrorCode } from '../../model/errors.ts';
+import { hasProcessExited } from '../../engine/state/lock.ts';
 import { LOCK_FILE } from '../../model/folder-paths.ts';
 
 /** What a folder's own records say about its cluster. No machine is contacted. */
@@ -15,20 +15,12 @@ export interface FolderState {
   stopped?: LastRun['command'];
 }
 
-function isRunning(pid: number | undefined): boolean {
-  try {
-    return pid !== undefined && process.kill(pid, 0);
-  } catch (error) {
-    return getErrorCode(error) === 'EPERM';
-  }
-}
-
 export function readFolderState(folder: string): FolderState {
   const has = (path: string): boolean => existsSync(join(folder, path));
   const { command, step, pid } = readLastRun(folder) ?? {};
   if (step !== undefined) {
     const position = `step ${step.number} of ${step.total}${command === 'destroy' ? ' of destroy' : ''}: ${step.title}`;
-    return isRunning(pid)
+    return pid !== undefined && !hasProcessExited(pid)
       ? { summary: `Another run is at ${position}`, isSetUp: true }
       : { summary: `Stopped at ${position}`, isSetUp: true, stopped: command };
   }

@@ -21,11 +21,11 @@ export function formatResumeCommand(name: 'apply' | 'destroy', options: ApplyOpt
   );
 }
 
-export const RESUME_ADVICE = 'Finished steps are kept. To continue, run:';
+export const formatResumeAdvice = (resume: string): string => `Finished steps are kept. To continue, run:\n$ ${resume}`;
 
 /** Makes Ctrl-C during `work` print the command that resumes it. */
 export function withResumeCommand<Result>(resume: string, work: Promise<Result>): Promise<Result> {
   return work.catch((error: unknown) =>
-    Promise.reject(error instanceof InterruptedError ? new InterruptedError(`${RESUME_ADVICE}\n$ ${resume}`) : error),
+    Promise.reject(error instanceof InterruptedError ? new InterruptedError(formatResumeAdvice(resume)) : error),
   );
 }

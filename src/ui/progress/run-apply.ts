@@ -10,7 +10,7 @@ import { formatFixLines } from '../reports/finding.ts';
 import { importWithInk } from '../screens/environment.ts';
 import { canDrawScreens, type Report, type Terminal } from '../terminal.ts';
 import { fitFailure, formatFailure } from './failure-screen.ts';
-import { formatResumeCommand, RESUME_ADVICE, withResumeCommand } from './resume.ts';
+import { formatResumeAdvice, formatResumeCommand, withResumeCommand } from './resume.ts';
 
 async function showLog(path: string, terminal: Terminal): Promise<void> {
   const lines = (readTextFile(path) ?? '')
@@ -62,7 +62,7 @@ async function applyUntilDone(
   if (await offerRetry(errors, log, terminal, prompter))
     // The first attempt has closed its connections.
     return applyUntilDone({ ...options, retries: result.job }, { ...terminal, workstation: undefined }, resume);
-  const lines = [BLANK, { text: `The log is ${log}` }, ...formatFixLines(`${RESUME_ADVICE}\n$ ${resume}`, 0)];
+  const lines = [BLANK, { text: `The log is ${log}` }, ...formatFixLines(formatResumeAdvice(resume), 0)];
   return { ...report, lines, problems: [] };
 }
 

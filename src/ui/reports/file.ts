@@ -8,3 +8,8 @@ export function formatFile(path: string, text: string): Line[] {
   const lines = text.trimEnd().split('\n');
   return [{ text: `── ${path}`, tone: 'heading' }, ...lines.map((line) => ({ text: line, tone: getTone(line) }))];
 }
+
+/** Gives all nodes' files one name, so that a long list of files does not grow with the cluster. */
+export function abbreviateNodePath(path: string): string {
+  return path.replace(/^(nodes|facts)\/.*/, '$1/…');
+}

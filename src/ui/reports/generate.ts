@@ -12,6 +12,7 @@ import type { Line } from '../lines.ts';
 import { command, describeFolder, paragraphs } from '../lines.ts';
 import type { Report } from '../terminal.ts';
 import { EXIT_CODES } from '../terminal.ts';
+import { abbreviateNodePath } from './file.ts';
 import { formatFindings } from './finding.ts';
 import { formatChoices } from './plan.ts';
 
@@ -23,7 +24,7 @@ function formatWritten({ folder, changes }: PreparedFolder): Line[] {
     return [{ text: `Everything is up to date in ${describeFolder(folder)}.`, tone: 'heading' }];
   const names = visible.map(({ path, text }) => {
     if (text === null) return `${path} (removed)`;
-    return visible.length > MAX_LISTED_FILES ? path.replace(/^(nodes|facts)\/.*/, '$1/…') : path;
+    return visible.length > MAX_LISTED_FILES ? abbreviateNodePath(path) : path;
   });
   return [
     { text: `Wrote ${pluralize(visible.length, 'file')} in ${describeFolder(folder)}`, tone: 'heading' },

@@ -4,7 +4,8 @@ import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
 import type { NodeProblem, NodeRow, NodesView } from '../../questions/nodes-view.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { joinWords, pluralize } from '../../util/text.ts';
+import { formatNodeNames } from '../../util/node-names.ts';
+import { pluralize } from '../../util/text.ts';
 import { fitToWidth, formatTable, measureWidest } from '../columns.ts';
 import { BLANK, type Line, sanitize, type Tone } from '../lines.ts';
 
@@ -133,14 +134,11 @@ export function formatNodeProblems({ node, status, problems }: NodeRow): Line[] 
   ];
 }
 
-function nameNodes(rows: readonly NodeRow[]): string {
-  const names = rows.map(({ node }) => node.name);
-  return joinWords(
-    names.length > MAX_NAMED_NODES
-      ? [...names.slice(0, MAX_NAMED_NODES - 1), `${names.length - MAX_NAMED_NODES + 1} more`]
-      : names,
+const nameNodes = (rows: readonly NodeRow[]): string =>
+  formatNodeNames(
+    rows.map(({ node }) => node),
+    MAX_NAMED_NODES,
   );
-}
 
 /** Formats every problem once, with the nodes that share it. Those that keep the wizard from continuing come first. */
 export function formatViewProblems({ rows, problems }: NodesView): Line[] {

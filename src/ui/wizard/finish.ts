@@ -15,9 +15,8 @@ import { buildGenerateArguments } from './generate-arguments.ts';
 
 export type RunCommand = (args: readonly string[]) => Promise<Report>;
 
-function addEquivalent(report: Report, heading: string, args: readonly string[]): Report {
-  const lines: Line[] = [BLANK, { text: heading, tone: 'heading' }, command(formatOwnCommand(...args))];
-  return report.exitCode === EXIT_CODES.fine ? { ...report, lines: [...report.lines, ...lines] } : report;
+function formatEquivalent(heading: string, args: readonly string[]): Line[] {
+  return [{ text: heading, tone: 'heading' }, command(formatOwnCommand(...args))];
 }
 
 async function writeAndRun(
@@ -45,7 +44,12 @@ async function writeAndRun(
   const args = entry?.listArguments({ specFlag: formatSpecFlag(folder), isSetUp: false, manifests: [] });
   if (args) print(terminal.stream, [{ text: `Wrote the files in ${describeFolder(folder)}`, tone: 'heading' }, BLANK]);
   const generateArgs = buildGenerateArguments(spec, getChosenPreset({ answers }), folder, flags);
-  return addEquivalent(args ? await runCommand(args) : written, 'The same files without the wizard:', generateArgs);
+  const report = args ? await runCommand(args) : written;
+  if (report.exitCode !== EXIT_CODES.fine) return report;
+  return {
+    ...report,
+    lines: [...report.lines, BLANK, ...formatEquivalent('The same files without the wizard:', generateArgs)],
+  };
 }
 
 /** Says what has become of the answers of a wizard that ends before it has written anything. */
@@ -70,10 +74,6 @@ export async function finish(
   }
   if ('spec' in outcome) return writeAndRun(outcome, environment, terminal, runCommand);
   // The command is printed first, because it may end with an error or an interruption.
-  print(terminal.stream, [
-    { text: 'The same without the wizard:', tone: 'heading' },
-    command(formatOwnCommand(...outcome.args)),
-    BLANK,
-  ]);
+  print(terminal.stream, [...formatEquivalent('The same without the wizard:', outcome.args), BLANK]);
   return runCommand(outcome.args);
 }

@@ -3,7 +3,7 @@ import type { Plan, RefusedPlan } from '../../model/plan.ts';
 import { pluralize } from '../../util/text.ts';
 import { describeFolder, type Line, type Page, paragraphs } from '../lines.ts';
 import { highlightDiff } from '../reports/diff.ts';
-import { formatFile } from '../reports/file.ts';
+import { abbreviateNodePath, formatFile } from '../reports/file.ts';
 import { formatFindings } from '../reports/finding.ts';
 import { formatNodeList } from '../reports/node.ts';
 import { formatSteps } from '../reports/plan.ts';
@@ -12,8 +12,7 @@ const MAX_LISTED_FILES = 40;
 
 function buildFilesPage({ files }: Plan, folder: string): Page {
   const paths = files.map(({ path }) => path);
-  const listed =
-    paths.length > MAX_LISTED_FILES ? new Set(paths.map((path) => path.replace(/^(nodes|facts)\/.*/, '$1/…'))) : paths;
+  const listed = paths.length > MAX_LISTED_FILES ? new Set(paths.map(abbreviateNodePath)) : paths;
   const summary = {
     text: `${pluralize(files.length, 'file')} in ${describeFolder(folder)}: ${[...listed].join(', ')}`,
     hangingIndent: 2,

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { escapeLeadingDash, formatSpecFlag } from '../../../engine/own-command.ts';
 import { SPEC_FILE } from '../../../model/folder-paths.ts';
 import type { Inputs } from '../../../operations/folder/inputs.ts';
+import { isUrl } from '../../../operations/folder/prepare.ts';
 import { readFolderState } from '../../../operations/folder/state.ts';
 import type { Choice } from '../../../questions/prompts.ts';
 import type { MenuEntry, MenuFolder } from '../menu-entry.ts';
@@ -30,7 +31,7 @@ export function listFolderTasks({ source, settings, output }: Inputs, entries: r
     specFlag: basename(source.file) === SPEC_FILE ? formatSpecFlag(folder) : ['-f', escapeLeadingDash(source.file)],
     isSetUp,
     manifests: (settings.manifests ?? [])
-      .filter((path) => !/^https?:\/\//.test(path))
+      .filter((path) => !isUrl(path))
       .map((path) => escapeLeadingDash(isAbsolute(path) ? path : join(folder, path))),
   };
   const resumeChoice = { value: 'resume', label: 'Resume', hint: `Run ${stopped} again; finished steps are skipped` };
