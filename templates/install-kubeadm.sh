@@ -141,17 +141,26 @@ esac
 
 check_containerd
 if $is_check; then
-  # shellcheck disable=SC2086
-  [ "$manager" != apt-get ] || add_apt_repository kubernetes "$base/deb/" / $apt_keys
+  case $manager in
+    apt-get)
+      # shellcheck disable=SC2086
+      add_apt_repository kubernetes "$base/deb/" / $apt_keys
+      ;;
+  esac
   exit 0
 fi
 
 begin
 claim_folders
-if [ -e /sys/fs/selinux/enforce ] && [ "$manager" != apt-get ] && ! is_installed container-selinux; then
-  claim container-selinux
-  install_packages container-selinux
-fi
+case $manager in
+  apt-get) ;;
+  *)
+    if [ -e /sys/fs/selinux/enforce ] && ! is_installed container-selinux; then
+      claim container-selinux
+      install_packages container-selinux
+    fi
+    ;;
+esac
 # An installed containerd is kept, because replacing it would remove Docker.
 has containerd || install_containerd_package
 
@@ -169,13 +178,14 @@ for program; do
 done
 
 set -f
-# shellcheck disable=SC2086
 case $manager in
   apt-get)
+    # shellcheck disable=SC2086
     add_apt_repository kubernetes "$base/deb/" / $apt_keys
     for program; do
       apt-mark showhold | grep -qx "$program" || will_undo "apt-mark unhold $program >/dev/null 2>&1 || true"
     done
+    # shellcheck disable=SC2086
     install_packages --allow-change-held-packages --allow-downgrades $wanted
     apt-mark hold "$@"
     ;;
@@ -185,6 +195,7 @@ case $manager in
       zypper locks | grep -qw "$program" || will_undo "zypper --non-interactive removelock $program"
     done
     zypper --non-interactive removelock "$@"
+    # shellcheck disable=SC2086
     install_packages --oldpackage --from kubeusher-kubernetes $wanted
     zypper --non-interactive addlock "$@"
     ;;
@@ -193,6 +204,7 @@ case $manager in
     add_rpm_repository kubernetes "$base/rpm/" "$rpm_key" 'exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni'
     "$manager" clean expire-cache
     case $manager in yum) lift=--disableexcludes ;; *) lift=--setopt=disable_excludes ;; esac
+    # shellcheck disable=SC2086
     install_with_current_key $lift=kubeusher-kubernetes $wanted
     ;;
 esac

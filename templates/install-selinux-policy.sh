@@ -10,26 +10,22 @@ set -eu
 package='{{package}}'
 [ -e /sys/fs/selinux/enforce ] || exit 0
 [ ! -e '{{module}}' ] || [ -e "$unfinished" ] || exit 0
-has rpm || fail "$package is built only for systems that use RPM."
+case $manager in dnf | yum | zypper) ;; *) has rpm || fail "$package is built only for systems that use RPM." ;; esac
 
-# shellcheck source=/dev/null
-. /etc/os-release
-major=${VERSION_ID:-0}
-major=${major%%.*}
-if has zypper; then
-  case $ID in opensuse*) build=microos ;; *) build='{{slesBuild}}' ;; esac
-elif [ -e /run/ostree-booted ]; then
-  build='{{ostreeBuild}}'
-elif [ "$major" -le 7 ]; then
-  build=centos/7
-elif [ "$major" -eq 8 ] || [ "$major" -gt 20 ]; then
-  # Fedora and Amazon Linux 2023 use the build for version 8.
-  build=centos/8
-elif [ "$major" -eq 9 ]; then
-  build=centos/9
-else
-  build='{{newestBuild}}'
-fi
+case $manager in
+  zypper | transactional-update)
+    # shellcheck source=/dev/null
+    . /etc/os-release
+    case $ID in opensuse*) build=microos ;; *) build='{{slesBuild}}' ;; esac
+    ;;
+  rpm-ostree) build='{{ostreeBuild}}' ;;
+  *)
+    # shellcheck source=/dev/null
+    . /etc/os-release
+    # Fedora and Amazon Linux 2023 use the build for version 8.
+    case ${VERSION_ID:-0}. in [0-7].*) build=centos/7 ;; 9.*) build=centos/9 ;; 1?.*) build='{{newestBuild}}' ;; *) build=centos/8 ;; esac
+    ;;
+esac
 
 begin
 claim container-selinux "$package"

@@ -7,6 +7,8 @@ export interface PlannedFile {
   /** Relative to the generated folder. */
   path: string;
   text: string;
+  /** A shortened script with the parts that its host does not need. It is used if the user's edits depend on them. */
+  fullText?: string;
 }
 
 /** The result for a spec that no cluster can be built from. The findings say why. */

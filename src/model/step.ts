@@ -271,6 +271,8 @@ export interface Step {
   );
   /** What the step installs into the cluster. `apply` checks who owns it, and lists it in the folder's inventory. */
   installs?: Contents;
+  /** A running node always meets the conditions, so the README's upgrade leaves the step out. */
+  isOnlyForNewNodes?: boolean;
   /** Commands to show instead of the actions, if those are safe only after `apply` has inspected the cluster. */
   manualCommands?: readonly string[];
   /** These run at the end of the step, even after a failure. */

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import detectManager from '../../../templates/find-package-manager.sh?raw';
 import prelude from '../../../templates/prelude.sh?raw';
 import folders from '../../../templates/prelude-folders.sh?raw';
 import noProxy from '../../../templates/prelude-no-proxy.sh?raw';
 import packages from '../../../templates/prelude-packages.sh?raw';
-import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import { type Cluster, getNodeFilePath, type Node } from '../../model/cluster.ts';
 import {
@@ -16,6 +17,7 @@ import {
   succeeds,
   type Undo,
 } from '../../model/step.ts';
+import { shortenScript } from './shorten-script.ts';
 
 const RUN_UNDO_LOG = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
 
@@ -34,27 +36,48 @@ export function buildShellCondition(line: string, ...args: string[]): Condition 
   return succeeds(['sh', '-c', line, ...(args.length > 0 ? ['sh', ...args] : [])], { root: true });
 }
 
-/** `values` are inserted without quoting, so each must come from the catalog or a validated field. */
+/** Returns the program that installs the node's packages, `none`, or `undefined` if that is not known. */
+export function findPackageManager({ facts }: Node): string | undefined {
+  const manager = facts?.os.packageManager ?? undefined;
+  return manager === 'apt' ? 'apt-get' : manager;
+}
+
+/** A script can also be run manually, on a host that is not the one it was shortened for. */
+function formatKnownManager(manager: string): string {
+  const message = `This script is for a host with ${manager}. Correct the node's os or facts, and run kubeusher generate.`;
+  return manager === 'none' ? 'manager=none' : `manager='${manager}'\nhas ${manager} || fail "${message}"`;
+}
+
+/**
+ * The script holds only what the node's package manager needs, unless that is unknown. `values` are inserted without
+ * quoting, so each must come from the catalog or a validated field. A step's input `isKeptWhole`, because a step runs
+ * again when its input changes.
+ */
 export function buildHostScript(
   { artifacts }: Cluster,
   node: Node,
   name: string,
   template: string,
   values: Readonly<Record<string, string>> = {},
+  { isKeptWhole = false } = {},
 ): HostScript {
   const file = getNodeFilePath(node, `${name}.sh`);
-  const text = fillTemplate(template, {
-    prelude: fillTemplate(prelude, { state: NODE_DIR, name }).trimEnd(),
-    packages: fillTemplate(packages, { isAirGapped: String(artifacts !== undefined) }).trimEnd(),
-    folders: folders.trimEnd(),
-    noProxy: noProxy.trimEnd(),
-    ...values,
-  });
+  const fill = (findManager: string): string =>
+    fillTemplate(template, {
+      prelude: fillTemplate(prelude, { state: NODE_DIR, name }).trimEnd(),
+      packages: fillTemplate(packages, { isAirGapped: String(artifacts !== undefined), findManager }).trimEnd(),
+      folders: folders.trimEnd(),
+      noProxy: noProxy.trimEnd(),
+      ...values,
+    });
+  const manager = isKeptWhole ? undefined : findPackageManager(node);
+  const fullText = fill(detectManager.trimEnd());
+  const text = manager === undefined ? fullText : shortenScript(fill(formatKnownManager(manager)), manager);
   const undo = { command: asRoot('sh', '-c', RUN_UNDO_LOG, 'sh', `${NODE_DIR}/${name}.undo`) };
   return {
     file,
     text,
-    change: textFile(file, text),
+    change: { op: 'text', file, text, fullText },
     undo,
     isFinished: succeeds(['test', '!', '-e', `${NODE_DIR}/${name}.unfinished`], { root: true }),
     run: (...args) => ({ kind: 'script', file, ...(args.length > 0 && { args }), undo }),

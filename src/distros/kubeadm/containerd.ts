@@ -17,10 +17,11 @@ const IS_ACTIVE = succeeds(['systemctl', 'is-active', 'containerd'], { prints: '
 const JOURNAL = asRoot('journalctl', '--unit', 'containerd', '--lines', '100', '--no-pager');
 
 function makeScript(cluster: Cluster, node: Node): HostScript {
-  return buildHostScript(cluster, node, 'configure-containerd', template, {
+  const values = {
     mirrors: buildMirrorHostsFiles(cluster, `nodes/${node.name}`).length > 0 ? CONTAINERD_HOSTS : '',
     repository: getShellSafeSetting(cluster, 'imageRepository') ?? 'registry.k8s.io',
-  });
+  };
+  return buildHostScript(cluster, node, 'configure-containerd', template, values, { isKeptWhole: true });
 }
 
 /** In an upgrade, the step that replaces containerd leaves it stopped. */

@@ -1,9 +1,12 @@
+import downloadInstaller from '../../../templates/download-installer.sh?raw';
 import onlineScript from '../../../templates/install-rancher.sh?raw';
-import { addStep, type Change, textFile } from '../../manifests/draft/change.ts';
+import loadProxy from '../../../templates/load-proxy.sh?raw';
+import { addStep, type Change } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import { type Cluster, formatMinor, formatReleaseName, getNodeFilePath, type Node } from '../../model/cluster.ts';
 import { quoteShellWord } from '../../model/command.ts';
 import { type Condition, NODE_DIR, PROXY_FILE, succeeds } from '../../model/step.ts';
+import { findPackageManager } from '../common/host-script.ts';
 import { buildImageUploadChanges, type InstallMethod, planArtifactInstall } from './air-gap.ts';
 import { getConfigPath } from './config.ts';
 import type { RancherProduct } from './paths.ts';
@@ -17,11 +20,18 @@ export interface RancherInstaller {
   args: string[];
   /** The folders in which the install script may put the binary. */
   binFolders: string[];
-  /** Shell lines to run just before the install script. They may add to "$@", which becomes its environment. */
-  before?: string;
+  /**
+   * Shell lines to run just before the install script, for any host and for this node. They may add to "$@", which
+   * becomes its environment.
+   */
+  before?: { onAnyHost: string; onThisNode: string };
   /** The condition to wait for, if starting the service returns before it is ready. */
   isUp?: Condition;
 }
+
+/** On these systems rpm itself depends on curl. */
+const MANAGERS_WITH_CURL = ['dnf', 'yum', 'rpm-ostree'];
+const DOWNLOAD_WITH_CURL = 'curl -fsSL --retry 3 -o "$installer" "$url"';
 
 function listInstalledConditions(
   { release }: Cluster,
@@ -45,7 +55,7 @@ function planOnlineInstall(product: RancherProduct, { release }: Cluster): Insta
       : { [`${prefix}_VERSION`]: release.tag };
   return {
     script: onlineScript,
-    values: { nodeDir: NODE_DIR, proxyFile: PROXY_FILE },
+    values: { nodeDir: NODE_DIR },
     env,
     uploads: [],
     conditions: [],
@@ -68,21 +78,36 @@ export function listServiceFiles(product: RancherProduct, service: string): stri
   return product === 'k3s' ? [unit, `${unit}.env`, `/etc/init.d/${service}`] : [];
 }
 
+/** Without a `manager`, the script is for any host. */
+function formatInstallScript(
+  cluster: Cluster,
+  installer: RancherInstaller,
+  { script, values }: InstallMethod,
+  manager?: string,
+): string {
+  const { product, args, before } = installer;
+  const isForAnyHost = manager === undefined;
+  const text = fillTemplate(script, {
+    ...values,
+    product,
+    loadProxy: isForAnyHost || cluster.proxy ? `${fillTemplate(loadProxy, { proxyFile: PROXY_FILE })}\n` : '',
+    download: MANAGERS_WITH_CURL.includes(manager ?? '') ? DOWNLOAD_WITH_CURL : downloadInstaller.trimEnd(),
+    args: args.map((arg) => ` ${quoteShellWord(arg)}`).join(''),
+    before: before === undefined ? '' : `\n${isForAnyHost ? before.onAnyHost : before.onThisNode}`,
+    after: formatProxyCleanup(cluster, installer),
+  });
+  return `${text.trimEnd()}\n`;
+}
+
 function buildInstallChanges(cluster: Cluster, node: Node, installer: RancherInstaller): Change[] {
   const { product, label } = installer;
   const method =
     cluster.artifacts === undefined ? planOnlineInstall(product, cluster) : planArtifactInstall(product, cluster, node);
   const file = getNodeFilePath(node, `install-${product}.sh`);
-  const text = fillTemplate(method.script, {
-    ...method.values,
-    product,
-    args: installer.args.map((arg) => ` ${quoteShellWord(arg)}`).join(''),
-    before: installer.before === undefined ? '' : `\n${installer.before}`,
-    after: formatProxyCleanup(cluster, installer),
-  });
+  const text = formatInstallScript(cluster, installer, method, findPackageManager(node));
   const args = Object.entries({ ...installer.env, ...method.env }).map(([name, value]) => `${name}=${value}`);
   return [
-    textFile(file, `${text.trimEnd()}\n`),
+    { op: 'text', file, text, fullText: formatInstallScript(cluster, installer, method) },
     addStep({
       id: 'install',
       title: `Install ${label} ${formatReleaseName(cluster.release)}`,

@@ -36,6 +36,7 @@ function planFirstStart(cluster: Cluster, chart: string, file: string): [install
       // here.
       actions: [...actions, ...(mayHaveSelinux(first.facts) ? [runAsRoot('sh', '-c', RELABEL, 'relabel', data)] : [])],
       result: conditions,
+      isOnlyForNewNodes: true,
     },
     {
       id: 'drop-first-chart-config',

@@ -1,9 +1,7 @@
-import chooseMethod from '../../../templates/choose-rke2-method.sh?raw';
 import type { AddonContext } from '../../addons/addon.ts';
 import { ADMISSION_FILE, getPodSecurityMechanism, LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import { RKE2_RELEASES } from '../../catalog/rke2.ts';
 import { addStep, append, type Change, set } from '../../manifests/draft/change.ts';
-import { fillTemplate } from '../../manifests/draft/template.ts';
 import type { Cluster, Node, Release } from '../../model/cluster.ts';
 import { run, runAsRoot, succeeds } from '../../model/step.ts';
 import { exposeOnHostPorts, PLAIN_MACHINES } from '../common/addon-context.ts';
@@ -30,7 +28,7 @@ import { buildRancherNodeChanges } from '../rancher/steps.ts';
 import { listConfigTaints, listUntaintedNodes } from '../rancher/taints.ts';
 import { configureChart } from './chart-config.ts';
 import { makeCniValues } from './cni-values.ts';
-import { listRpmRepositories } from './packages.ts';
+import { formatMethodChoice } from './install-method.ts';
 import { lookUpSelinux } from './selinux.ts';
 
 const releases = toReleases(RKE2_RELEASES);
@@ -89,11 +87,10 @@ function getAddonContext(cluster: Cluster): AddonContext {
 }
 
 function describeInstaller(cluster: Cluster, node: Node): RancherInstaller {
-  const { release, artifacts } = cluster;
+  const { release } = cluster;
   // Before 1.21 the unit counts as started at once, before there is a token or a kubeconfig.
   const startsAtOnce = release.minor < 21 && node.role === 'control-plane';
   const isUp = succeeds([...getRootKubectl(cluster, node), 'get', '--raw', '/readyz'], { root: true });
-  const repositories = artifacts === undefined ? listRpmRepositories(release).join(' ') : '';
   return {
     product: 'rke2',
     label: 'RKE2',
@@ -102,7 +99,7 @@ function describeInstaller(cluster: Cluster, node: Node): RancherInstaller {
     env: { INSTALL_RKE2_TYPE: toRancherRole(node), INSTALL_RKE2_CHANNEL: 'latest' },
     args: [],
     binFolders: ['/usr/local/bin', '/opt/rke2/bin'],
-    before: fillTemplate(chooseMethod, { repositories, service: getUnit(node) }),
+    before: formatMethodChoice(cluster, node, getUnit(node)),
     ...(startsAtOnce && { isUp }),
   };
 }

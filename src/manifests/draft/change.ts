@@ -18,7 +18,7 @@ export type DocumentTransform = (documents: Document[]) => Document[];
  */
 export type Change =
   | { op: 'yaml'; file: string; header?: string; content: string | readonly object[]; finish?: DocumentTransform }
-  | { op: 'text'; file: string; text: string }
+  | { op: 'text'; file: string; text: string; fullText?: string }
   | { op: 'set'; at: YamlLocation; value: unknown }
   | { op: 'append'; at: YamlLocation; value: unknown }
   | { op: 'remove'; at: YamlLocation }

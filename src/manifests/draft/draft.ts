@@ -29,7 +29,7 @@ export interface Conflict {
   second: ValueClaim;
 }
 
-type DraftFile = { text: string } | { documents: Document[]; header?: string; finish?: DocumentTransform };
+type DraftFile = Omit<PlannedFile, 'path'> | { documents: Document[]; header?: string; finish?: DocumentTransform };
 
 /** The files and steps of a plan while changes are still being made to them. */
 export class PlanDraft {
@@ -44,7 +44,7 @@ export class PlanDraft {
     for (const change of changes) {
       this.history.push({ change, origin });
       if (change.op === 'step') this.addedSteps.set(`${change.step.node} ${change.step.id}`, change.step);
-      else if (change.op === 'text') this.entries.set(change.file, { text: change.text });
+      else if (change.op === 'text') this.entries.set(change.file, { text: change.text, fullText: change.fullText });
       else if (change.op === 'yaml')
         this.entries.set(change.file, { ...change, documents: toYamlDocuments(change.content) });
       else if (change.op === 'set') this.set(change.at, change.value, origin);
@@ -64,7 +64,7 @@ export class PlanDraft {
 
   renderFiles(): PlannedFile[] {
     return [...this.entries].map(([path, entry]) => {
-      if ('text' in entry) return { path, text: entry.text };
+      if ('text' in entry) return { path, ...entry };
       const documents = entry.finish?.(entry.documents.map((document) => document.clone())) ?? entry.documents;
       const header = entry.header === undefined ? '' : `${formatYamlComment(entry.header).replace(/^/gm, '#')}\n`;
       return { path, text: header + formatYamlDocuments(documents) };
