@@ -6,6 +6,7 @@ import { findStrayText } from '../../spec/stray-text.ts';
 import { checkLength, parseDocumentsWithinLimits } from '../../spec/yaml-limits.ts';
 import { formatKeyPath, parseYaml, replaceNoBreakSpaces } from '../../spec/yaml-source.ts';
 import { findClosestWord } from '../../util/text.ts';
+import { ASSUMED_FORMAT, abbreviateAssumedFacts, expandAssumedFacts } from './assumed-facts.ts';
 import { sortKeys, toPrintableLine } from './draft.ts';
 import { factsSchema } from './facts-schema.ts';
 
@@ -83,19 +84,24 @@ export function listUnexplainedFacts(facts: Facts): string[] {
   return walk(facts, '');
 }
 
-/** Parses the output of `detect --json`, or any subset of it. */
+/** Parses the output of `detect --json`, any subset of it, or the stored name of an assumed OS. */
 export function parseFacts(source: string, file: string): Facts {
   const text = replaceNoBreakSpaces(source.replace(/^\uFEFF/, ''));
   checkLength(text, file);
   const makeError = (message: string, fix: string, path: KeyPath = []): InputError =>
     new InputError('invalid-facts', toPrintableLine(message), fix, locateKey(text, file, path));
-  const json = parseJson(text, file);
-  if (!isMap(json)) throw makeError('A facts file must contain one JSON object.', CREATE_FILE_FIX);
-  if (typeof json.formatVersion === 'number' && json.formatVersion > 1) {
-    const message = `These facts have format ${json.formatVersion}, which a newer kubeusher wrote.`;
+  const stored = parseJson(text, file);
+  if (!isMap(stored)) throw makeError('A facts file must contain one JSON object.', CREATE_FILE_FIX);
+  if (typeof stored.formatVersion === 'number' && stored.formatVersion > ASSUMED_FORMAT) {
+    const message = `These facts have format ${stored.formatVersion}, which a newer kubeusher wrote.`;
     throw makeError(message, 'Use that newer kubeusher, or run `kubeusher detect --json` with this one.', [
       'formatVersion',
     ]);
+  }
+  const json = stored.formatVersion === ASSUMED_FORMAT ? expandAssumedFacts(stored) : stored;
+  if (json === undefined) {
+    const message = `Facts of format ${ASSUMED_FORMAT} need an OS that this kubeusher knows under assumedFrom.`;
+    throw makeError(message, 'Use a name such as rocky-9, or delete the file.', ['assumedFrom']);
   }
   const result = factsSchema.safeParse(json, { reportInput: true });
   if (!result.success) {
@@ -120,5 +126,6 @@ function formatValue(value: unknown): string {
 
 export function formatFactsFile(facts: Facts): string {
   // Parsing with the schema orders the keys, and drops any properties that are not facts.
-  return `${JSON.stringify(factsSchema.parse(facts), null, 2)}\n`;
+  const ordered = factsSchema.parse(facts);
+  return `${JSON.stringify(abbreviateAssumedFacts(ordered) ?? ordered, null, 2)}\n`;
 }
