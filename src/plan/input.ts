@@ -20,6 +20,8 @@ export interface PlanInput {
   lock?: Lock;
   /** The Pod Security level of a folder that kubeusher wrote earlier. It is used if the lock has no level. */
   earlierLevel?: PodSecurityLevel;
+  /** The release that the folder was last generated for, which an edited or deleted lock does not tell. */
+  earlierRelease?: { distroLabel: string; name: string };
   /** By node name. */
   facts?: ReadonlyMap<string, Facts>;
   /** The facts to store instead of `facts`, if the two differ only in values that change by the minute. */

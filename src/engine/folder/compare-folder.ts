@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ADDONS } from '../../addons/addons.ts';
@@ -14,15 +14,12 @@ import { hideOutputSecrets } from '../log.ts';
 import { checkSyntax } from './check-syntax.ts';
 import { findUnfilledReferences, reviewEditedSecrets } from './edited-secrets.ts';
 import { listEditorSchemaChanges } from './editor-schema.ts';
-import {
-  findLineBeforeMerge,
-  type MergeConflict,
-  type MergeResult,
-  mergeThreeWays,
-  toWholeFileConflict,
-} from './merge.ts';
+import { listEntriesRecursively, listFilesRecursively } from './list-files.ts';
+import { findLineBeforeMerge, type MergeConflict, type MergeResult, toWholeFileConflict } from './merge.ts';
+import { listMergeBaseChanges, readMergeBases } from './merge-bases.ts';
+import { mergePlannedFile } from './merge-planned-file.ts';
 import { listSecretChanges } from './move-secrets.ts';
-import { type FileChange, mayHaveCrlf, TEMP_FILE_SUFFIX, writeFolder } from './write-folder.ts';
+import { type FileChange, mayHaveCrlf, writeFolder } from './write-folder.ts';
 
 /** These files are not merged: the generated lines that the user's copy lacks are appended to it. */
 const GIT_FILES = ['.gitignore', '.gitattributes'];
@@ -35,23 +32,8 @@ export interface FolderComparison {
   findings: Finding[];
   /** The text of each file that was read, by its path in the folder; `null` for one that is missing. */
   onDisk: ReadonlyMap<string, string | null>;
-}
-
-/** Does not follow symbolic links, unlike the `recursive` option in some Node releases. */
-function listEntriesRecursively(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-      entry.isDirectory() ? listEntriesRecursively(join(folder, entry.name)) : entry,
-    );
-  } catch {
-    return [];
-  }
-}
-
-function listFilesRecursively(folder: string): string[] {
-  return listEntriesRecursively(folder)
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
+  /** The paths of the generated files that the user has edited. */
+  edited?: readonly string[];
 }
 
 function isSameFile(a: string, b: string | undefined): boolean {
@@ -154,11 +136,13 @@ function compareFolder(
     onDisk.set(path, text);
     return text;
   };
-  const [changes, baseChanges, findings, edits]: [FileChange[], FileChange[], Finding[], FileEdit[]] = [[], [], [], []];
+  const [changes, findings, edits, edited]: [FileChange[], Finding[], FileEdit[], string[]] = [[], [], [], []];
+  const [bases, newBases] = [readMergeBases(folder, read), new Map<string, string>()];
 
-  for (const { path, text } of files) {
-    const file = join(folder, path);
-    if (path === 'README.md' && read(join(BASE_DIR, path)) === null && differsOnDisk(file, text)) {
+  for (const plannedFile of files) {
+    const { path, text } = plannedFile;
+    const [file, base] = [join(folder, path), bases.get(path)];
+    if (path === 'README.md' && base === undefined && differsOnDisk(file, text)) {
       const message = 'kubeusher did not write this README, so it is not replaced.';
       findings.push(makeWarning('readme-kept', file, message, 'To see the steps, run apply with --dry-run.'));
       continue;
@@ -172,20 +156,27 @@ function compareFolder(
       text: isGitFile && yours !== null ? appendMissingLines(yours, text) : text,
       conflicts: [],
     };
-    if (!isInput && !isGitFile) {
-      const base = read(join(BASE_DIR, path));
-      if (yours !== null && yours !== text)
-        merged = base === null ? toWholeFileConflict(yours, text) : mergeThreeWays(path, base, yours, text, spec.skip);
+    if (isInput || isGitFile) {
+      if (base !== undefined) newBases.set(path, base);
+    } else {
+      let generated = text;
+      if (yours !== null && yours !== text) {
+        if (base === undefined) merged = toWholeFileConflict(yours, text);
+        else ({ generated, ...merged } = mergePlannedFile(plannedFile, base, yours, spec.skip));
+      }
       // Apart from comments, the spec on disk must be the one that the files were generated from.
       if (path === SPEC_FILE && yours !== null && !hasSameSettings(merged.text, text)) {
         findings.push(reportForeignSpec(file));
         changes.push({ path: `${path}.yours`, text: yours });
         merged = { text, conflicts: [] };
       }
-      findings.push(...merged.conflicts.map((conflict) => reportConflict(file, yours ?? '', conflict, base === null)));
-      if (base !== text) baseChanges.push({ path: join(BASE_DIR, path), text });
-      if (merged.text !== text && path !== SPEC_FILE && path !== 'README.md') {
-        const edit = { path, file, planned: text, shipped: merged.text };
+      findings.push(
+        ...merged.conflicts.map((conflict) => reportConflict(file, yours ?? '', conflict, base === undefined)),
+      );
+      newBases.set(path, generated);
+      if (merged.text !== generated) edited.push(path);
+      if (merged.text !== generated && path !== SPEC_FILE && path !== 'README.md') {
+        const edit = { path, file, planned: generated, shipped: merged.text };
         const secrets = reviewEditedSecrets(folder, plan, edit);
         changes.push(...listSecretChanges(folder, secrets.moved));
         findings.push(...secrets.findings);
@@ -193,19 +184,19 @@ function compareFolder(
         merged = { ...merged, text: secrets.text };
       }
     }
+    if (merged.text !== yours) changes.push({ path, text: merged.text });
     // `readTextFile` hides CRLF and a byte order mark, but either one keeps a script from running.
-    if (merged.text !== yours || (!mayHaveCrlf(path) && differsOnDisk(file, merged.text)))
-      changes.push({ path, text: merged.text });
+    else if (!mayHaveCrlf(path) && differsOnDisk(file, yours))
+      changes.push({ path, text: yours, changesOnlyEncoding: true });
   }
 
   const planned = new Set(files.map(({ path }) => path));
-  const obsolete = listFilesRecursively(join(folder, BASE_DIR)).filter(
-    (path) => !planned.has(path) && !path.endsWith(TEMP_FILE_SUFFIX),
-  );
+  const obsolete = [...bases.keys()].filter((path) => !planned.has(path));
   for (const path of obsolete) {
     const yours = read(path);
-    if (yours === read(join(BASE_DIR, path))) changes.push({ path, text: null });
+    if (yours === bases.get(path)) changes.push({ path, text: null });
     else if (yours !== null) {
+      edited.push(path);
       findings.push(
         makeWarning(
           'file-unused',
@@ -215,7 +206,6 @@ function compareFolder(
         ),
       );
     }
-    baseChanges.push({ path: join(BASE_DIR, path), text: null });
   }
 
   const isListed = (path: string): boolean =>
@@ -234,7 +224,8 @@ function compareFolder(
     );
   }
   const ordered = changes.toSorted((a, b) => getWriteOrder(a) - getWriteOrder(b));
-  return { changes: [...ordered, ...listEditorSchemaChanges(folder), ...baseChanges], findings, onDisk, edits };
+  const ownChanges = [...listEditorSchemaChanges(folder), ...listMergeBaseChanges(folder, newBases, read)];
+  return { changes: [...ordered, ...ownChanges], findings, onDisk, edited, edits };
 }
 
 /** Whether the folder's spec has changed since `source` was read from it, or has appeared since none was found. */
@@ -284,7 +275,7 @@ export function reviewFolder(
   source: SpecSource | undefined,
   isApplying = false,
 ): FolderComparison {
-  const { edits, findings, changes, onDisk } = compareFolder(folder, plan, source?.file);
+  const { edits, edited, findings, changes, onDisk } = compareFolder(folder, plan, source?.file);
   // The wizard and apply read the spec long before this, and the plan's copy would replace a newer one.
   const stale = source !== undefined && hasSpecChanged(folder, source) ? [reportConcurrentChange(source.file)] : [];
   // If a merge conflict has kept the user's side, a new remedy is missing although the user did not remove it.
@@ -300,5 +291,5 @@ export function reviewFolder(
     : editFindings;
   // Two files may hold the same secret.
   const distinct = [...new Map(changes.map((change) => [change.path, change])).values()];
-  return { changes: distinct, onDisk, findings: [...stale, ...located, ...findings] };
+  return { changes: distinct, onDisk, edited, findings: [...stale, ...located, ...findings] };
 }

@@ -32,6 +32,8 @@ export interface FileChange {
   keepsHardLinks?: boolean;
   /** For a file that only its owner may read. */
   mode?: number;
+  /** The file already has this text, but with CRLF line endings or a byte order mark. */
+  changesOnlyEncoding?: boolean;
 }
 
 /** A prepared change, with what is needed to revert it. */

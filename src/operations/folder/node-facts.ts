@@ -78,7 +78,7 @@ export function readKnownFacts(inputs: Inputs, spec: Spec, folder: string): Map<
     const hadOs =
       node.os === undefined &&
       inputs.source?.spec.nodes?.some(({ name, os }) => name === node.name && os !== undefined);
-    // An earlier assumption stays as it was stored, so that a newer kubeusher gives the same files.
+    // An earlier assumption is kept, with the user's edits and the version that its name stood for.
     const isStoredBest = stored !== undefined && (stored.assumedFrom === undefined || stored.assumedFrom === node.os);
     const assumed = isLocal(spec, node) || describesOtherMachines(inputs.assumed) ? inputs.assumed : undefined;
     const facts = isStoredBest ? stored : (typical ?? assumed ?? (hadOs ? undefined : stored));
@@ -93,6 +93,11 @@ export function needsWorkstationProbe(inputs: Inputs, spec: Spec, known: Readonl
   if (local.length > 0) return local.some(({ name }) => known.get(name)?.assumedFrom === undefined);
   const distro = DISTROS[spec.distro];
   return inputs.assumed === undefined && (distro.nodes.hasOwnSsh || distro.provider === 'existing');
+}
+
+/** Whether a node that is this machine has no facts yet. */
+export function lacksLocalFacts(spec: Spec, known: ReadonlyMap<string, Facts>): boolean {
+  return listSpecNodes(spec).some((node) => isLocal(spec, node) && !known.has(node.name));
 }
 
 function reportChangedFacts(node: string, stored: Facts, allChanges: FactChange[]): Finding[] {

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ADDONS } from '../../addons/addons.ts';
 import { type FolderComparison, reviewFolder } from '../../engine/folder/compare-folder.ts';
 import { readEarlierPodSecurityLevel } from '../../engine/folder/earlier-pod-security.ts';
+import { readEarlierRelease } from '../../engine/folder/earlier-release.ts';
 import { type MovedSecret, moveSpecSecrets, reportMovedSecrets } from '../../engine/folder/move-secrets.ts';
 import { listPrivateFiles } from '../../engine/folder/private-files.ts';
 import { addSecretChanges, findMissingSecrets, movePlanCommentSecrets } from '../../engine/folder/review-secrets.ts';
@@ -38,6 +39,7 @@ export interface PreparedFolder {
   result: Plan | RefusedPlan;
   changes: FolderComparison['changes'];
   onDisk: FolderComparison['onDisk'];
+  edited?: FolderComparison['edited'];
   findings: Finding[];
 }
 
@@ -167,6 +169,7 @@ export function buildPlanInput(
     earlierLevel:
       readEarlierPodSecurityLevel(folder) ??
       (inputs.source && readEarlierPodSecurityLevel(dirname(inputs.source.file))),
+    earlierRelease: readEarlierRelease(folder),
     ...facts,
     manifestForms: new Map(spec.manifests?.map((path) => [path, detectManifestForm(folder, path)])),
     userFiles: readUserFiles(folder, spec),
@@ -205,6 +208,7 @@ export function prepareFolder(
     result,
     changes: comparison ? addSecretChanges(folder, comparison.changes, [...moved, ...movedFromComments]) : [],
     onDisk: comparison?.onDisk ?? new Map(),
+    edited: comparison?.edited,
     findings: sortBySeverity([...findings, ...(comparison ?? result).findings.map(hideEvidenceSecrets)]),
   };
 }

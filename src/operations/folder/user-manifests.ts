@@ -16,7 +16,7 @@ import type { Workload } from '../../manifests/pod-security/workload.ts';
 import { type Cluster, formatMinor, type UserManifest } from '../../model/cluster.ts';
 import { type Finding, sortBySeverity } from '../../model/finding.ts';
 import { POD_SECURITY_LEVELS } from '../../model/spec.ts';
-import { readUserManifests } from '../upgrade/upgrade-plan.ts';
+import { readUserManifests } from '../upgrade/read-user-manifests.ts';
 import type { PreparedFolder } from './prepare.ts';
 
 /** Reads the files that kubectl would read. For a kustomization, those are only the files that it references. */

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { readMergeBases } from '../../engine/folder/merge-bases.ts';
 import { readJournal } from '../../engine/state/journal.ts';
 import type { Facts } from '../../model/facts.ts';
 import type { Finding } from '../../model/finding.ts';
-import { BASE_DIR, LOCK_FILE } from '../../model/folder-paths.ts';
+import { LOCK_FILE } from '../../model/folder-paths.ts';
 import type { Spec } from '../../model/spec.ts';
 import { plan } from '../../plan/plan.ts';
 import { readTextFile } from '../../spec/text-file.ts';
@@ -43,10 +44,11 @@ export function proposeFolder(inputs: Inputs, spec: Spec, workstation: Facts): P
 
 /** Lists the files that the proposal would change, and that the user has written or edited. */
 export function listEditedUserFiles({ prepared: { folder, changes }, migration }: Proposal): string[] {
+  const bases = readMergeBases(folder);
   const isUsers = (path: string): boolean => {
     if (path === LOCK_FILE || /^(facts|\.kubeusher)\//.test(path)) return false;
     const text = readTextFile(join(folder, path));
-    return text !== null && text !== readTextFile(join(folder, BASE_DIR, path));
+    return text !== null && text !== bases.get(path);
   };
   return [
     ...changes.flatMap(({ path }) => (isUsers(path) ? join(folder, path) : [])),

@@ -1,11 +1,13 @@
 import { parseMinor } from '../../catalog/versions.ts';
+import { listGeneratedFiles } from '../../engine/folder/merge-bases.ts';
 import { isRemoteResource } from '../../manifests/migrations/kustomize/kustomization.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
 import { type Inputs, readInputs, requireSpec } from '../folder/inputs.ts';
 import { type PreparedFolder, prepareFolder } from '../folder/prepare.ts';
 import { getProvider } from '../providers/providers.ts';
-import { type ManifestInputs, planFolderUpdate, readUserManifests, type UpgradePlan } from './upgrade-plan.ts';
+import { readUserManifests } from './read-user-manifests.ts';
+import { type ManifestInputs, planFolderUpdate, type UpgradePlan } from './upgrade-plan.ts';
 
 export function getSavedMinor({ source }: Inputs): number | undefined {
   return source?.spec.kubernetes === undefined ? undefined : parseMinor(source.spec.kubernetes);
@@ -55,7 +57,7 @@ export function planFolderUpgrade(
 export function regenerate(
   file: string | undefined,
   version: string,
-): { work: UpgradePlan; userManifests: ManifestInputs } {
+): { work: UpgradePlan; userManifests: ManifestInputs; generatedFiles: string[] } {
   const inputs = readInputs({ file });
   const spec = requireSpec(inputs, 'Pass the files or folders to upgrade, or a spec with -f.');
   const from = getSavedMinor(inputs) ?? 0;
@@ -70,5 +72,6 @@ export function regenerate(
   }
   // A pinned release of the same minor stays pinned.
   const kubernetes = version === `1.${from}` ? spec.kubernetes : version;
-  return planFolderUpgrade(inputs, prepareFolder(inputs, { ...spec, kubernetes }, undefined, 'generate'));
+  const prepared = prepareFolder(inputs, { ...spec, kubernetes }, undefined, 'generate');
+  return { ...planFolderUpgrade(inputs, prepared), generatedFiles: listGeneratedFiles(prepared.folder) };
 }

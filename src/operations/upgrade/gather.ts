@@ -1,11 +1,11 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { InputFile, InputFiles } from '../../manifests/edit/read-files.ts';
 import { throwIfOnlyInputIsBad } from '../../manifests/edit/read-files.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { InputError } from '../../model/errors.ts';
 import { SPEC_FILE } from '../../model/folder-paths.ts';
 import type { UpgradePlan } from './upgrade-plan.ts';
-import { isGenerated, mergeUpgradePlans, planManifestUpgrade } from './upgrade-plan.ts';
+import { mergeUpgradePlans, planManifestUpgrade } from './upgrade-plan.ts';
 
 export const isSpec = ({ path }: InputFile): boolean => basename(path) === SPEC_FILE;
 
@@ -28,9 +28,8 @@ export async function planUpgrade(
     specs.length === 0
       ? []
       : await import('./folder.ts').then(({ regenerate }) => specs.map((file) => regenerate(file, target.version)));
-  const standaloneFiles = input.files.filter(
-    (file) => !isSpec(file) && !specs.some((spec) => isGenerated(dirname(spec ?? ''), file.path)),
-  );
+  const generated = new Set(folders.flatMap(({ generatedFiles }) => generatedFiles));
+  const standaloneFiles = input.files.filter((file) => !isSpec(file) && !generated.has(resolve(file.path)));
   const userManifests = folders.map((folder) => folder.userManifests);
   const files = [...standaloneFiles, ...userManifests.flatMap((entry) => entry.files)];
   const manifests = {

@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
+import { dirname, join, normalize } from 'node:path';
 import type { FileChange } from '../../engine/folder/compare-folder.ts';
 import { TEMP_FILE_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { FileSection } from '../../manifests/edit/manifest-file.ts';
-import { type InputFile, type InputFiles, readFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
+import { type InputFile, type InputFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
 import type { ChangedFile } from '../../manifests/migrations/changed-files.ts';
-import { isRemoteResource } from '../../manifests/migrations/kustomize/kustomization.ts';
 import { findSourcesAndRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import {
@@ -16,10 +14,8 @@ import {
 } from '../../manifests/migrations/pod-security/kept-policies.ts';
 import { findSpecLevel } from '../../manifests/migrations/pod-security/spec-level.ts';
 import { type UpgradedFiles, upgradeFiles } from '../../manifests/migrations/upgrade-files.ts';
-import type { Cluster } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
-import { BASE_DIR } from '../../model/folder-paths.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
@@ -122,24 +118,6 @@ export function planFolderUpdate({ folder, changes, findings }: PreparedFolder):
     });
   const linked = changes.map((change) => ({ ...change, keepsHardLinks: true }));
   return { files, batches: [{ folder, changes: linked }], findings: notable, readableCount: 1 };
-}
-
-export function isGenerated(folder: string, file: string): boolean {
-  const [inside, path] = [`${resolve(folder)}/`, resolve(file)];
-  return path.startsWith(inside) && existsSync(join(folder, BASE_DIR, path.slice(inside.length)));
-}
-
-/** Reads the files that the spec lists under `manifests`. */
-export function readUserManifests({ manifests, podSecurity }: Cluster, folder: string): ManifestInputs {
-  const paths = manifests
-    .filter(({ path, form }) => form !== 'missing' && !isRemoteResource(path))
-    .map(({ path }) => (isAbsolute(path) ? path : `./${join(folder, path)}`.replace(/^\.\/(?!-)/, '')));
-  const { files, findings } = readFiles(paths);
-  return {
-    files: files.filter(({ path }) => !isGenerated(folder, path)).map((file) => ({ ...file, specLevel: podSecurity })),
-    findings,
-    paths: [folder, ...paths],
-  };
 }
 
 function writeBatch(folder: string, changes: readonly FileChange[]): Finding[] {
