@@ -93,6 +93,8 @@ export interface Lock {
   formatVersion: 1;
   distro: DistroId;
   release: Release;
+  /** The release before the last version change. The README has the steps that upgrade a cluster from it. */
+  upgradeFrom?: string;
   cni: AddonChoice | null;
   ingress: AddonChoice | null;
   /** The add-ons without a slot. */

@@ -23,6 +23,7 @@ import { formatReadme } from './render/readme.ts';
 import { formatIgnoredFiles, formatSecretsSection } from './render/secret-notes.ts';
 import { resolve } from './resolve/resolve.ts';
 import { suggestWorkingSettings } from './resolve/suggest-settings.ts';
+import { findUpgradeSource } from './resolve/upgrade-from.ts';
 
 export function getFactsFilePath(node: string): string {
   return `facts/${node}.json`;
@@ -82,10 +83,11 @@ function buildStoredFiles(input: PlanInput, cluster: Cluster, spec: Spec): Plann
 
 /** Pure: the same input gives the same bytes. A plan with an error among its findings must not be applied. */
 export function plan(input: PlanInput): Plan | RefusedPlan {
-  const { cluster, predictions } = resolve(input);
+  const { cluster: resolved, predictions } = resolve(input);
   const predictedFindings = reportPredictions(input, predictions);
-  if (cluster === null) return { cluster, findings: predictedFindings };
+  if (resolved === null) return { cluster: null, findings: predictedFindings };
 
+  const cluster = { ...resolved, upgradeFrom: findUpgradeSource(input, resolved) };
   const { draft, findings } = draftCluster(cluster, DISTROS[cluster.distro], predictions);
   const spec = fillInDefaults(input.spec, cluster);
   const steps = draft.orderSteps(cluster.nodes.map(({ name }) => name));

@@ -47,6 +47,7 @@ function makeLockSchema(addons: readonly AddonName[]): z.ZodMiniType<Lock> {
       image: z.optional(z.object({ digest: z.string().check(z.regex(/^[0-9a-f]{64}$/)), kind: token })),
       rke: z.optional(z.object({ program: token, provider: z.nullable(token), paid: z.optional(z.boolean()) })),
     }),
+    upgradeFrom: z.optional(toSchema(parseKubernetesVersion)),
     cni: z.nullable(makeChoiceSchema(addons, 'cni')),
     ingress: z.nullable(makeChoiceSchema(addons, 'ingress')),
     addons: z.optional(z.array(makeChoiceSchema(addons))),

@@ -167,10 +167,20 @@ export function formatAction(action: Action): string[] {
   }
 }
 
+/** A node that has just restarted is still Ready on its old version, and its API server may not answer yet. */
+function formatVersionWait({ kubectl, names, version }: Extract<Condition, { kind: 'named-nodes-ready' }>): string[] {
+  if (version === undefined) return [];
+  return names.map((name) => {
+    const get = formatShellLine([...kubectl, 'get', 'node', name, '--no-headers']);
+    return `until ${get} | grep -wF ${quoteShellWord(version)}; do sleep 5; done`;
+  });
+}
+
 function formatWaitCommands(condition: Condition): string[] {
   if (condition.kind === 'nodes-ready' || condition.kind === 'named-nodes-ready') {
     const nodeArgs = 'names' in condition ? condition.names : ['--all'];
     return [
+      ...(condition.kind === 'named-nodes-ready' ? formatVersionWait(condition) : []),
       formatShellLine([...condition.kubectl, 'wait', '--for=condition=Ready', 'nodes', ...nodeArgs, '--timeout=10m']),
     ];
   }

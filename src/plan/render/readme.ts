@@ -2,33 +2,66 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, groupAcrossHosts } from '../../model/finding.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
-import type { Step } from '../../model/step.ts';
-import { describeChoices, findIngressUrl, formatStepCommands } from './describe.ts';
+import { PHASES, type Step } from '../../model/step.ts';
+import { groupBy } from '../../util/group-by.ts';
+import {
+  type CommandBlock,
+  describePlaceholders,
+  findGroupName,
+  formatCodeBlock,
+  formatPlace,
+  formatStep,
+  joinBlocks,
+  listSharedBlocks,
+  NODE_VARIABLE,
+  toCommandBlock,
+} from './command-blocks.ts';
+import { describeChoices, findIngressUrl } from './describe.ts';
+import { formatUpgradeSection } from './upgrade-section.ts';
 
 const escapeMarkdown = (text: string): string => text.replace(/[\\`*<[|]/g, '\\$&');
 
-function formatPitfallsSection(findings: readonly Finding[]): string[] {
+function formatPitfallsSection(cluster: Cluster, findings: readonly Finding[]): string[] {
   if (findings.length === 0) return [];
-  const items = groupAcrossHosts(findings).map(
-    ({ id, host, message, fix }) => `- **${id}**${host ? ` (${host})` : ''}: ${escapeMarkdown(`${message} ${fix}`)}`,
-  );
+  const groups = groupBy(findings, ({ host: _, ...finding }) => JSON.stringify(finding));
+  const items = [...groups.values()].map((group) => {
+    const [{ id, message, fix }] = group;
+    const hosts =
+      findGroupName(
+        cluster,
+        group.flatMap(({ host }) => host ?? []),
+      ) ?? groupAcrossHosts(group)[0]?.host;
+    return `- **${id}**${hosts ? ` (${hosts})` : ''}: ${escapeMarkdown(`${message} ${fix}`)}`;
+  });
   return ['## What the steps do about known pitfalls', items.join('\n')];
 }
 
-/** Formats one code block for each sequence of steps on the same machine. */
-function formatCommandBlocks(steps: readonly Step[], hasOneMachine: boolean): string[] {
-  const blocks: { node: string | null; lines: string[] }[] = [];
-  for (const step of steps) {
-    const node = hasOneMachine ? null : step.node;
-    const isFirstVisit = blocks.every((block) => block.node !== node);
-    if (blocks.at(-1)?.node !== node)
-      blocks.push({ node, lines: isFirstVisit ? [`mkdir -p -m 700 ${LOCAL_DIR}`] : [] });
-    blocks.at(-1)?.lines.push(`# ${step.title}`, ...formatStepCommands(step));
-  }
-  return blocks.flatMap(({ node, lines }) => [
-    ...(hasOneMachine ? [] : [node === null ? 'On your own machine:' : `On ${node}:`]),
-    `\`\`\`sh\n${lines.join('\n')}\n\`\`\``,
+/** A plan sets up each node completely before the steps for the whole cluster. */
+const setsUpNode = ({ node, phase }: Step): boolean =>
+  node !== null && PHASES.indexOf(phase) <= PHASES.indexOf('endpoint');
+
+/** One worker gets the block that several would share, so that adding a worker leaves the steps as they are. */
+function formatBlock(cluster: Cluster, { nodes, lines }: CommandBlock): string {
+  if (findGroupName(cluster, nodes) !== 'every worker')
+    return `${formatPlace(cluster, nodes)}:\n\n${formatCodeBlock(lines)}`;
+  return `On every worker:\n\n${formatCodeBlock(lines).replaceAll(` nodes/${nodes[0]}/`, () => ` nodes/${NODE_VARIABLE}/`)}`;
+}
+
+function formatCommandBlocks(cluster: Cluster, steps: readonly Step[], hasOneMachine: boolean): string[] {
+  const makeLocalFolder = `mkdir -p -m 700 ${LOCAL_DIR}`;
+  if (hasOneMachine) return [formatCodeBlock([makeLocalFolder, ...steps.flatMap(formatStep)])];
+  const blocks = joinBlocks([
+    ...listSharedBlocks(cluster, steps.filter(setsUpNode)),
+    ...steps.filter((step) => !setsUpNode(step)).map(toCommandBlock),
   ]);
+  const visited = new Set<string | undefined>();
+  for (const { nodes, lines } of blocks) {
+    if (!visited.has(nodes[0])) lines.unshift(makeLocalFolder);
+    for (const node of [nodes[0], ...nodes]) visited.add(node);
+  }
+  const text = blocks.map((block) => formatBlock(cluster, block)).join('\n\n');
+  const note = `Where a block is for several nodes, finish it on one before you start it on the next. ${describePlaceholders(text, 'you are on')}`;
+  return text.includes(NODE_VARIABLE) ? [note, text] : [text];
 }
 
 /** `findings` must depend only on the spec and the stored facts, so that the text is the same on any workstation. */
@@ -42,13 +75,14 @@ export function formatReadme(cluster: Cluster, findings: readonly Finding[], ste
     `# ${cluster.name}`,
     'kubeusher generated this folder from `kubeusher.yaml`. It is safe to commit, and your edits survive `kubeusher generate`.',
     ['| Choice | Value |', '|---|---|', ...rows].join('\n'),
-    ...formatPitfallsSection(findings),
+    ...formatPitfallsSection(cluster, findings),
     '## Steps',
     distro.provider === 'machines' && !distro.nodes.hasOwnSsh && cluster.nodes[0].host === undefined
       ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
       : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
-    ...formatCommandBlocks(steps, hasOneMachine),
+    ...formatCommandBlocks(cluster, steps, hasOneMachine),
     ...(url === undefined ? [] : [`The ingress is then reachable at ${url}`]),
+    ...formatUpgradeSection(cluster, steps),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -111,14 +111,21 @@ function listJoinPreparations(cluster: Cluster, steps: readonly Step[], members:
   return step === undefined ? [] : [step];
 }
 
-/**
- * Plans the stages for a running cluster: it upgrades each node that is behind, then continues as `planStages` does.
- */
-export function planStagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
-  const behind = members
-    .filter(({ isCurrent, isUpgrading }) => !isCurrent || isUpgrading)
-    .toSorted((a, b) => Number(b.isUpgrading) - Number(a.isUpgrading));
-  if (behind.length === 0) return planStages(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
+export interface UpgradeSteps {
+  /** The checks and the snapshot, before any node is changed. */
+  opening: Step[];
+  /** Empty unless the distribution upgrades all nodes in one step, in which case there are no `turns`. */
+  allAtOnce: Step[];
+  turns: { node: Node; steps: Step[] }[];
+}
+
+/** Plans the steps that upgrade the members that are `behind`, in that order. */
+export function planUpgradeSteps(
+  cluster: Cluster,
+  steps: readonly Step[],
+  members: readonly Member[],
+  behind: readonly Member[],
+): UpgradeSteps {
   const upgrade = new RollingUpgrade(cluster, members);
   const access = filterByPhase(steps, 'access');
   const isResumed = behind.length < members.length || behind.some(({ isUpgrading }) => isUpgrading);
@@ -140,35 +147,51 @@ export function planStagesWithUpgrade(cluster: Cluster, steps: readonly Step[], 
     ...preparations,
   ];
   const allNodeSteps = filterByPhase(steps, 'start').filter(({ node }) => node === null);
-  const release = formatReleaseName(cluster.release);
-  const upgrades: Step[] =
-    allNodeSteps.length > 0
-      ? [
-          ...allNodeSteps,
-          ...(halfUpgraded ? access : []),
-          {
-            ...upgrade.waitForRelease(nodes),
-            actions: [{ kind: 'restore-cordons', ...toClusterNodes(cluster, nodes) }],
-            marksNodes: { as: 'upgraded', nodes: nodes.map(({ name }) => name), release },
-          },
-        ]
-      : behind.flatMap(({ node, isUpgrading }, index) => [
-          ...(isUpgrading ? [] : [...(index === 0 ? [] : [upgrade.checkHealth(node.name)]), upgrade.drain(node)]),
-          ...listNodeUpgradeSteps(cluster, steps, node),
-          ...(index === 0 && isUpgrading ? access : []),
-          upgrade.waitForRelease([node]),
-          ...(index === 0 ? lateSnapshot : []),
-          upgrade.uncordon(node),
-        ]);
-  // rke upgrades all nodes in one step, and may be interrupted while some are not Ready.
-  const marked = opening.map(
-    (step, index): Step =>
-      allNodeSteps.length > 0 && index === opening.length - 1
-        ? { ...step, marksNodes: { as: 'upgrading', nodes: nodes.map(({ name }) => name), release } }
-        : step,
-  );
+  if (allNodeSteps.length === 0) {
+    const turns = behind.map(({ node, isUpgrading }, index) => ({
+      node,
+      steps: [
+        ...(isUpgrading ? [] : [...(index === 0 ? [] : [upgrade.checkHealth(node.name)]), upgrade.drain(node)]),
+        ...listNodeUpgradeSteps(cluster, steps, node),
+        ...(index === 0 && isUpgrading ? access : []),
+        upgrade.waitForRelease([node]),
+        ...(index === 0 ? lateSnapshot : []),
+        upgrade.uncordon(node),
+      ],
+    }));
+    return { opening, allAtOnce: [], turns };
+  }
+  const upgraded = { nodes: nodes.map(({ name }) => name), release: formatReleaseName(cluster.release) };
+  return {
+    // rke upgrades all nodes in one step, and may be interrupted while some are not Ready.
+    opening: opening.map(
+      (step, index): Step =>
+        index === opening.length - 1 ? { ...step, marksNodes: { as: 'upgrading', ...upgraded } } : step,
+    ),
+    allAtOnce: [
+      ...allNodeSteps,
+      ...(halfUpgraded ? access : []),
+      {
+        ...upgrade.waitForRelease(nodes),
+        actions: [{ kind: 'restore-cordons', ...toClusterNodes(cluster, nodes) }],
+        marksNodes: { as: 'upgraded', ...upgraded },
+      },
+    ],
+    turns: [],
+  };
+}
+
+/**
+ * Plans the stages for a running cluster: it upgrades each node that is behind, then continues as `planStages` does.
+ */
+export function planStagesWithUpgrade(cluster: Cluster, steps: readonly Step[], members: readonly Member[]): Stage[] {
+  const behind = members
+    .filter(({ isCurrent, isUpgrading }) => !isCurrent || isUpgrading)
+    .toSorted((a, b) => Number(b.isUpgrading) - Number(a.isUpgrading));
+  if (behind.length === 0) return planStages(cluster, [...steps, ...listJoinPreparations(cluster, steps, members)]);
+  const { opening, allAtOnce, turns } = planUpgradeSteps(cluster, steps, members, behind);
   const isCoveredByUpgrade = (step: Step): boolean =>
-    step.node === null || nodes.some(({ name }) => name === step.node);
+    step.node === null || behind.some(({ node }) => node.name === step.node);
   const rest = steps.filter(
     (step) =>
       step.phase !== 'host' && !(filterByPhase([step], 'install', 'start').length > 0 && isCoveredByUpgrade(step)),
@@ -177,7 +200,7 @@ export function planStagesWithUpgrade(cluster: Cluster, steps: readonly Step[], 
   const remaining = rest.map((step) => (step.phase === 'access' ? { ...step } : step));
   return dropEmptyStages([
     toParallelStage(filterByPhase(steps, 'host')),
-    [[...marked, ...upgrades]],
+    [[...opening, ...allAtOnce, ...turns.flatMap((turn) => turn.steps)]],
     ...planStages(cluster, remaining),
   ]);
 }
