@@ -14,7 +14,8 @@ const schema = JSON.parse(formatEditorSchema());
 const compileValidator = (jsonSchema: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(jsonSchema);
 const isValid = compileValidator(schema);
 
-function listDescribedPaths(node: typeof schema, path = ''): string[] {
+function listDescribedPaths(given: typeof schema, path = ''): string[] {
+  const node = given.$ref ? schema.definitions[given.$ref.split('/').at(-1)] : given;
   const children = [
     ...Object.entries(node.properties ?? {}).map(([key, child]) => [path ? `${path}.${key}` : key, child]),
     ...(node.items ? [[`${path}[]`, node.items]] : []),

@@ -5,6 +5,7 @@ import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { buildJsonSchema, SCHEMA_FILE } from '../../spec/json-schema.ts';
+import { shareDefinitions } from './schema-definitions.ts';
 
 export function formatEditorSchema(): string {
   const schema = buildJsonSchema(ADDONS, {
@@ -14,7 +15,7 @@ export function formatEditorSchema(): string {
       .map(({ id }) => id)
       .sort(),
   });
-  return `${JSON.stringify(schema, null, 2)}\n`;
+  return `${JSON.stringify(shareDefinitions({ ...schema }), null, 2)}\n`;
 }
 
 function readOrEmpty(file: string): string {
