@@ -23,7 +23,9 @@ stable=https://pkgs.k8s.io/core:/stable:
 base=$stable/v1.$minor
 # One key signs every minor version. Its expiry gets extended, but an unmaintained minor still serves the old copy.
 rpm_key=$stable/v1.{{newestMinor}}/rpm/repodata/repomd.xml.key
+#for apt-get
 apt_keys=$(for one in {{keyMinors}}; do echo "$stable/v1.$one/deb/Release.key"; done)
+#end
 # shellcheck source=/dev/null
 . /etc/os-release
 
@@ -141,26 +143,21 @@ esac
 
 check_containerd
 if $is_check; then
-  case $manager in
-    apt-get)
-      # shellcheck disable=SC2086
-      add_apt_repository kubernetes "$base/deb/" / $apt_keys
-      ;;
-  esac
+#for apt-get
+  # shellcheck disable=SC2086
+  [ "$manager" != apt-get ] || add_apt_repository kubernetes "$base/deb/" / $apt_keys
+#end
   exit 0
 fi
 
 begin
 claim_folders
-case $manager in
-  apt-get) ;;
-  *)
-    if [ -e /sys/fs/selinux/enforce ] && ! is_installed container-selinux; then
-      claim container-selinux
-      install_packages container-selinux
-    fi
-    ;;
-esac
+#for dnf | yum | zypper | transactional-update | rpm-ostree | none
+if [ -e /sys/fs/selinux/enforce ] && [ "$manager" != apt-get ] && ! is_installed container-selinux; then
+  claim container-selinux
+  install_packages container-selinux
+fi
+#end
 # An installed containerd is kept, because replacing it would remove Docker.
 has containerd || install_containerd_package
 

@@ -8,7 +8,7 @@ find_own_containerd_package() {
 }
 
 is_removable() {
-  case $manager in apt-get) dpkg --no-act --purge "$1" >/dev/null 2>&1 ;; *) rpm --erase --test "$1" >/dev/null 2>&1 ;; esac
+  if [ "$manager" = apt-get ]; then dpkg --no-act --purge "$1"; else rpm --erase --test "$1"; fi >/dev/null 2>&1
 }
 
 list_other_containerd_users() (
@@ -38,7 +38,7 @@ remove_own_containerd_package() {
   package=$(find_own_containerd_package) config=/etc/containerd/config.toml kept=$state/containerd-kept.toml
   if [ -n "$package" ]; then
     [ -e "$kept" ] || [ ! -e $config ] || cp -p $config "$kept"
-    case $manager in apt-get) dpkg --purge "$package" ;; *) rpm --erase "$package" ;; esac
+    if [ "$manager" = apt-get ]; then dpkg --purge "$package"; else rpm --erase "$package"; fi
     # With Docker's repository, the next update of runc would install containerd.io again.
     rm -f /etc/yum.repos.d/kubeusher-docker.repo $config.rpmsave
   fi

@@ -14,6 +14,9 @@ is_installed() {
 claim() {
   for claimed; do
     ! is_installed "$claimed" || continue
+#for dnf | yum | zypper | transactional-update
+    is_free="rpm --erase --test $claimed"
+#end
     case $manager in
       apt-get)
         # No package of the system owns /opt, so dpkg removes it with the last one that had files there.
@@ -21,9 +24,9 @@ claim() {
         is_free="dpkg-query --show $claimed && dpkg --no-act --force-hold --purge $claimed"
         removal='DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 purge --yes --allow-change-held-packages'
         ;;
-      dnf | yum) is_free="rpm --erase --test $claimed" removal="$manager remove --assumeyes" ;;
-      zypper) is_free="rpm --erase --test $claimed" removal='zypper --non-interactive remove' ;;
-      transactional-update) is_free="rpm --erase --test $claimed" removal='transactional-update --non-interactive --continue pkg remove' ;;
+      dnf | yum) removal="$manager remove --assumeyes" ;;
+      zypper) removal='zypper --non-interactive remove' ;;
+      transactional-update) removal='transactional-update --non-interactive --continue pkg remove' ;;
       rpm-ostree) is_free=true removal='rpm-ostree uninstall --idempotent' ;;
       pacman) is_free="pacman --remove --print $claimed" removal='pacman --remove --noconfirm' ;;
       *) is_free="apk info -e $claimed" removal='apk del' ;;
@@ -32,6 +35,9 @@ claim() {
   done
 }
 
+#for transactional-update | rpm-ostree
+# On an image-based system, the packages are available only after the next boot.
+#end
 install_packages() {
   ! $is_air_gapped || echo "The folder of artifacts cannot supply this, so the host's repositories are asked: $*" >&2
   case $manager in
@@ -46,7 +52,6 @@ install_packages() {
     dnf | yum) "$manager" install --assumeyes "$@" ;;
     zypper) zypper --non-interactive --gpg-auto-import-keys install "$@" ;;
     transactional-update)
-      # The packages are available only after the next boot, as with rpm-ostree.
       transactional-update --non-interactive --continue run zypper --non-interactive --gpg-auto-import-keys install "$@"
       ;;
     rpm-ostree) rpm-ostree install --idempotent "$@" ;;
@@ -58,10 +63,10 @@ install_packages() {
 
 # Arguments: a name, a URL, the URL of the key, and further lines for the file.
 add_rpm_repository() {
-  case $manager in
-    zypper | transactional-update) repository=/etc/zypp/repos.d/kubeusher-$1.repo ;;
-    *) repository=/etc/yum.repos.d/kubeusher-$1.repo ;;
-  esac
+  repository=/etc/yum.repos.d/kubeusher-$1.repo
+#for zypper | transactional-update
+  ! has zypper || repository=/etc/zypp/repos.d/kubeusher-$1.repo
+#end
   will_undo "rm -f $repository"
   printf '%s\n' "[kubeusher-$1]" "name=$1" "baseurl=$2" enabled=1 gpgcheck=1 "gpgkey=$3" "${4:-}" >"$repository"
 }

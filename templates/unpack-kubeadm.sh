@@ -31,19 +31,16 @@ put_missing() {
 begin
 will_undo 'systemctl daemon-reload'
 claim_folders
-case $manager in
-  apt-get) ;;
-  *)
-    if [ -e /sys/fs/selinux/enforce ] && has rpm && ! is_installed container-selinux; then
-      claim container-selinux
-      if [ -e "$from/container-selinux.rpm" ]; then
-        rpm --upgrade "$from/container-selinux.rpm"
-      else
-        install_packages container-selinux
-      fi
-    fi
-    ;;
-esac
+#for dnf | yum | zypper | transactional-update | rpm-ostree | none
+if [ -e /sys/fs/selinux/enforce ] && has rpm && [ "$manager" != apt-get ] && ! is_installed container-selinux; then
+  claim container-selinux
+  if [ -e "$from/container-selinux.rpm" ]; then
+    rpm --upgrade "$from/container-selinux.rpm"
+  else
+    install_packages container-selinux
+  fi
+fi
+#end
 
 # kubeadm's packages would have installed these dependencies.
 has iptables || { claim iptables && install_packages iptables; }

@@ -58,6 +58,15 @@ describe.each(CLUSTERS)('%s', (cluster) => {
     expect(api.history.filter((change) => /restart|reboot|write \/etc/.test(change))).toEqual([]);
   });
 
+  test('is neither restarted nor reinstalled after generate has migrated its folder', async () => {
+    const { apply, api, folder } = restoreCluster(cluster);
+    expect(await kubeusher(folder, ['generate'])).toMatchObject({ exitCode: 0 });
+    expect((await apply()).errors).toEqual([]);
+    expect(
+      api.history.filter((change) => /restart|reboot|write \/etc|install-\S+\.sh|kind create/.test(change)),
+    ).toEqual([]);
+  });
+
   test('is destroyed from its records', async () => {
     const { apply, hosts } = restoreCluster(cluster);
     const listHostsInUse = () => hosts.filter(({ state, files }) => state.has('started') || files.has(RECORD_FILE));

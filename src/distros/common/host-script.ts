@@ -17,7 +17,7 @@ import {
   succeeds,
   type Undo,
 } from '../../model/step.ts';
-import { shortenScript } from './shorten-script.ts';
+import { keepWholeScript, shortenScript } from './shorten-script.ts';
 
 const RUN_UNDO_LOG = '[ ! -e "$1" ] || { sh -ec "$(tac "$1")" >/dev/null && rm "$1"; }';
 
@@ -48,10 +48,16 @@ function formatKnownManager(manager: string): string {
   return manager === 'none' ? 'manager=none' : `manager='${manager}'\nhas ${manager} || fail "${message}"`;
 }
 
+interface ScriptOptions {
+  /** These replace some of the values in a script that is shortened. */
+  shortValues?: Readonly<Record<string, string>>;
+  /** Set for a script that is a step's input, because the step runs again when its input changes. */
+  isKeptWhole?: boolean;
+}
+
 /**
  * The script holds only what the node's package manager needs, unless that is unknown. `values` are inserted without
- * quoting, so each must come from the catalog or a validated field. A step's input `isKeptWhole`, because a step runs
- * again when its input changes.
+ * quoting, so each must come from the catalog or a validated field.
  */
 export function buildHostScript(
   { artifacts }: Cluster,
@@ -59,20 +65,22 @@ export function buildHostScript(
   name: string,
   template: string,
   values: Readonly<Record<string, string>> = {},
-  { isKeptWhole = false } = {},
+  { shortValues, isKeptWhole }: ScriptOptions = {},
 ): HostScript {
   const file = getNodeFilePath(node, `${name}.sh`);
-  const fill = (findManager: string): string =>
+  const fill = (findManager: string, overrides: typeof values = {}): string =>
     fillTemplate(template, {
       prelude: fillTemplate(prelude, { state: NODE_DIR, name }).trimEnd(),
       packages: fillTemplate(packages, { isAirGapped: String(artifacts !== undefined), findManager }).trimEnd(),
       folders: folders.trimEnd(),
       noProxy: noProxy.trimEnd(),
       ...values,
+      ...overrides,
     });
   const manager = isKeptWhole ? undefined : findPackageManager(node);
-  const fullText = fill(detectManager.trimEnd());
-  const text = manager === undefined ? fullText : shortenScript(fill(formatKnownManager(manager)), manager);
+  const fullText = keepWholeScript(fill(detectManager.trimEnd()));
+  const text =
+    manager === undefined ? fullText : shortenScript(fill(formatKnownManager(manager), shortValues), manager);
   const undo = { command: asRoot('sh', '-c', RUN_UNDO_LOG, 'sh', `${NODE_DIR}/${name}.undo`) };
   return {
     file,

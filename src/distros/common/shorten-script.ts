@@ -3,8 +3,12 @@
 
 const MULTI_LINE_CASE = /^( *)case (\$manager\S*) in\n([\s\S]*?)^\1esac\n/gm;
 const ONE_LINE_CASE = /^( *)case \$manager in (.*) ;; esac\n/gm;
+const MULTI_LINE_IF = /^if \[ "\$manager" = (\S+) \]; then\n([\s\S]*?)^else\n([\s\S]*?)^fi\n/gm;
+const ONE_LINE_IF = /if \[ "\$manager" = (\S+) \]; then (.*); else (.*); fi/g;
+/** Lines that only some package managers need, between `#for dnf | yum` and `#end`. No script keeps these two marks. */
+const MARKED_LINES = /^#for (.*)\n([\s\S]*?)^#end\n/gm;
 /** A function or a plain assignment at the top level, with the comment above it. */
-const DEFINITION = /^(?:# .*\n)*([a-z_]+)(?:\(\) \{ .* \}|\(\) [{(]\n(?:(?: .*)?\n)*[})]|=[^\s`(]*)\n/gm;
+const DEFINITION = /^(?:# .*\n)*([a-z_]+)(?:\(\) \{ .* \}|\(\) [{(]\n(?:(?: .*)?\n)*[})]|='[^'\n]*'|=[^\s`('"]*)\n/gm;
 
 /** `patterns` is what comes before the `)` of a branch. Only the part of a pattern before a colon is the manager. */
 function canMatch(patterns: string, manager: string): boolean {
@@ -22,9 +26,14 @@ function findBranchBody(branches: readonly string[], manager: string, indent: st
   return `${body.startsWith('\n') ? body.slice(1).replace(/^ {4}/gm, '') : indent + body.trim()}\n`;
 }
 
-/** Replaces each `case $manager in` with the branch that this package manager takes. */
+/** Replaces each `case` or `if` on `$manager` with the branch that this package manager takes. */
 function selectBranches(script: string, manager: string): string {
+  const chooseBranch = (_: string, tested: string, ifEqual: string, otherwise: string): string =>
+    (tested === manager ? ifEqual : otherwise).replace(/^ {2}/gm, '');
   return script
+    .replace(MARKED_LINES, (_, patterns: string, lines: string) => (canMatch(patterns, manager) ? lines : ''))
+    .replace(MULTI_LINE_IF, chooseBranch)
+    .replace(ONE_LINE_IF, chooseBranch)
     .replace(MULTI_LINE_CASE, (_, indent: string, subject: string, body: string) => {
       const branches = body.split(new RegExp(`^(?=${indent}  \\S)`, 'm'));
       if (subject === '$manager') return findBranchBody(branches, manager, indent);
@@ -42,7 +51,10 @@ function dropDisabledLines(script: string): string {
     .filter((name) => script.split(`${name}=`).length === 2)
     .reduce(
       (text, name) =>
-        text.replace(new RegExp(`^( *# .*\\n)* *(! \\$${name} \\|\\| .*|if \\$${name}; then [^;]*; fi)\\n`, 'gm'), ''),
+        text.replace(
+          new RegExp(`^( *# .*\\n)* *(! \\$${name} \\|\\| .*|if \\$${name}; then [^;\\n]*; fi)\\n`, 'gm'),
+          '',
+        ),
       script,
     );
 }
@@ -56,6 +68,11 @@ function dropUnusedDefinitions(script: string): string {
     if (!use.test(rest.replace(/^ *#.*/gm, ''))) return dropUnusedDefinitions(rest);
   }
   return script;
+}
+
+/** Returns the script for any host. */
+export function keepWholeScript(script: string): string {
+  return script.replace(MARKED_LINES, '$2');
 }
 
 /** Returns the script without what never runs on a host with this package manager. */

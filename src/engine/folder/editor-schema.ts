@@ -5,6 +5,7 @@ import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { buildJsonSchema, SCHEMA_FILE } from '../../spec/json-schema.ts';
+import { decodeText } from '../../spec/text-file.ts';
 import { shareDefinitions } from './schema-definitions.ts';
 
 export function formatEditorSchema(): string {
@@ -20,7 +21,7 @@ export function formatEditorSchema(): string {
 
 function readOrEmpty(file: string): string {
   try {
-    return readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
+    return decodeText(readFileSync(file));
   } catch {
     return '';
   }

@@ -1,9 +1,10 @@
 // The stored form of the merge bases of the files under nodes/. The nodes' files of one name are mostly equal, so each
 // run of lines is stored once, with the nodes that have it.
 import { diffIndices } from 'node-diff3';
-import { parseDocument, stringify } from 'yaml';
+import { parse, Scalar, stringify, YAMLParseError } from 'yaml';
 import * as z from 'zod/mini';
 import { InputError } from '../../model/errors.ts';
+import { getValueAt } from '../../model/spec.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { computeDigest } from '../state/digest.ts';
 
@@ -54,7 +55,12 @@ function interleaveLines(texts: readonly { node: string; text: string }[]): Shar
   return shared;
 }
 
-function toStoredFile(texts: readonly { node: string; text: string }[]): StoredFile {
+/** The library does not read back the block that it writes for a text of only white space. */
+function toScalar(text: string): Scalar {
+  return Object.assign(new Scalar(text), { type: text.trim() === '' ? Scalar.QUOTE_DOUBLE : Scalar.BLOCK_LITERAL });
+}
+
+function toStoredFile(texts: readonly { node: string; text: string }[]): object {
   const parts: { label: string; text: string }[] = [];
   for (const { line, nodes } of interleaveLines(texts)) {
     const label = nodes.length === texts.length ? ALL_NODES : nodes.join(SEPARATOR);
@@ -64,7 +70,7 @@ function toStoredFile(texts: readonly { node: string; text: string }[]): StoredF
   }
   return {
     checksums: Object.fromEntries(texts.map(({ node, text }) => [node, computeChecksum(text)])),
-    parts: parts.map(({ label, text }) => ({ [label]: text })),
+    parts: parts.map(({ label, text }) => ({ [label]: toScalar(text) })),
   };
 }
 
@@ -78,23 +84,30 @@ export function formatNodeBases(bases: ReadonlyMap<string, string>): string {
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, group]) => [name, toStoredFile(group)]);
   const stored = { formatVersion: FORMAT_VERSION, files: Object.fromEntries(files) };
-  return HEADER + stringify(stored, { lineWidth: 0, blockQuote: 'literal' });
+  return HEADER + stringify(stored, { lineWidth: 0, doubleQuotedAsJSON: true });
+}
+
+function makeDamagedError(file: string, line?: number): InputError {
+  const fix =
+    'Restore it from version control. After a merge conflict, keep either side. If you delete it, each file under nodes/ that differs from the generated one is reported as a conflict.';
+  return new InputError('unreadable-file', "kubeusher's copies of the nodes' files are damaged.", fix, { file, line });
 }
 
 function parseStoredFiles(text: string, file: string): Record<string, StoredFile> {
-  const fix =
-    'Restore it from version control. After a merge conflict, keep either side. If you delete it, each file under nodes/ that differs from the generated one is reported as a conflict.';
-  const document = parseDocument(text, { logLevel: 'silent' });
-  const line = document.errors[0]?.linePos?.[0].line;
-  const version = document.get('formatVersion');
+  let value: unknown;
+  try {
+    value = parse(text, { logLevel: 'error' });
+  } catch (error) {
+    throw makeDamagedError(file, error instanceof YAMLParseError ? error.linePos?.[0].line : undefined);
+  }
+  const version = getValueAt(value, 'formatVersion');
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     const message = `These merge bases have format ${version}, which a newer kubeusher wrote.`;
     throw new InputError('unreadable-file', message, 'Use that newer kubeusher.', { file });
   }
-  const stored = line === undefined ? storedSchema.safeParse(document.toJS({ maxAliasCount: -1 })).data : undefined;
-  if (stored === undefined)
-    throw new InputError('unreadable-file', "kubeusher's copies of the nodes' files are damaged.", fix, { file, line });
-  return stored.files;
+  const stored = storedSchema.safeParse(value);
+  if (!stored.success) throw makeDamagedError(file);
+  return stored.data.files;
 }
 
 /** Returns the merge bases, keyed by their paths in the generated folder. */

@@ -112,7 +112,7 @@ export function parseFacts(source: string, file: string): Facts {
   }
   const facts: Facts = result.data;
   if (!containsFact(json, facts)) throw makeError('This JSON contains no facts about a host.', CREATE_FILE_FIX);
-  const typo = findMistypedKey(json, facts, []);
+  const typo = findMistypedKey(stored, facts, []);
   if (typo !== undefined)
     throw makeError(`There is no fact ${formatKeyPath(typo.path)}.`, `Did you mean ${typo.meant}?`, typo.path);
   const reasons = Object.fromEntries(listUnexplainedFacts(facts).map((path) => [path, 'The facts file does not say.']));

@@ -1,9 +1,12 @@
+import findBuild from '../../../templates/find-selinux-build.sh?raw';
+import findBuildByManager from '../../../templates/find-selinux-build-short.sh?raw';
 import template from '../../../templates/install-selinux-policy.sh?raw';
 import { SELINUX_BUILDS } from '../../catalog/selinux-builds.ts';
 import { buildHostScript, buildHostScriptChanges, buildShellCondition } from '../../distros/common/host-script.ts';
 import type { Distro, SelinuxPolicy } from '../../distros/distro.ts';
 import { findNodeArtifacts, toUploadAction, type Upload } from '../../distros/supply/uploads.ts';
 import type { Change } from '../../manifests/draft/change.ts';
+import { fillTemplate } from '../../manifests/draft/template.ts';
 import { type Cluster, formatMinor, type Node } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { joinAdvice, pickByFamily } from '../helpers/advice.ts';
@@ -25,19 +28,18 @@ function hasBuild(policy: SelinuxPolicy, build: string): boolean {
 
 function buildInstallRemedy(cluster: Cluster, node: Node, policy: SelinuxPolicy): Remedy {
   const { module, repository, ostree } = policy;
-  const values = {
-    package: policy.package,
-    module,
-    repository,
+  const builds = {
     ostreeBuild: ostree?.build ?? 'centos/9',
     slesBuild: hasBuild(policy, 'slemicro') ? 'slemicro' : 'microos',
     newestBuild: hasBuild(policy, 'centos/10') ? 'centos/10' : 'centos/9',
   };
+  const values = { package: policy.package, module, repository, findBuild: fillTemplate(findBuild, builds).trimEnd() };
+  const shortValues = { findBuild: fillTemplate(findBuildByManager, builds).trimEnd() };
   const title = `Install the SELinux policy ${policy.package}`;
   return {
     reason: title,
     changes(): Change[] {
-      const script = buildHostScript(cluster, node, 'install-selinux-policy', template, values);
+      const script = buildHostScript(cluster, node, 'install-selinux-policy', template, values, { shortValues });
       const files = listPackageFiles(cluster, node, policy);
       return buildHostScriptChanges(node, script, {
         title,

@@ -49,7 +49,7 @@ export interface NodeText {
  * nodes' names and addresses. The texts are compared, since a name such as `server` can also be a word of a command.
  */
 export function generalize(texts: readonly NodeText[]): string | undefined {
-  const split = texts.map(({ node, text }) => ({ node, words: text.split(/([\w.-]+)/) }));
+  const split = texts.map(({ node, text }) => ({ node, words: text.split(/([\w-]+(?:\.[\w-]+)*)/) }));
   const first = split[0]?.words ?? [];
   if (split.some(({ words }) => words.length !== first.length)) return undefined;
   let result = '';

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import type { FolderCheck } from '../../operations/generate/check-folder.ts';
 import { pluralize } from '../../util/text.ts';
-import { command, describeFolder, type Line, paragraphs } from '../lines.ts';
+import { describeFolder, type Line, paragraphs } from '../lines.ts';
 import { EXIT_CODES, type Report } from '../terminal.ts';
 import { formatFindings } from './finding.ts';
 
@@ -33,10 +32,7 @@ export function reportFolderCheck(check: FolderCheck): Report {
   const { prepared, stale, edited } = check;
   const { folder, findings, result } = prepared;
   const problems = findings.filter(({ severity }) => severity === 'error');
-  const nextStep: Line[] = [
-    { text: 'To update the folder, and keep your edits:', tone: 'heading' },
-    command(formatOwnCommand('generate', ...formatSpecFlag(folder))),
-  ];
+  const nextStep = [{ text: 'To update the folder, run the same command without --check. Your edits are kept.' }];
   return {
     exitCode: stale.length > 0 || problems.length > 0 ? EXIT_CODES.failed : EXIT_CODES.fine,
     data: { findings, folder, stale, edited, written: [] },
