@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs containerd, if the host has none, and the Kubernetes binaries from pkgs.k8s.io. Run as root.
 # Arguments: the release, such as v1.34.3 or v1.34, and the names of the binaries.
-# With `check` instead of the binaries, it only checks that the host's containerd and apt allow the install.
+# With `check` instead of the binaries, it only checks that the host's containerd and apt allow the install.{{shellcheck}}
 set -eu
 
 {{prelude}}
@@ -175,14 +175,13 @@ for program; do
 done
 
 set -f
+# shellcheck disable=SC2086
 case $manager in
   apt-get)
-    # shellcheck disable=SC2086
     add_apt_repository kubernetes "$base/deb/" / $apt_keys
     for program; do
       apt-mark showhold | grep -qx "$program" || will_undo "apt-mark unhold $program >/dev/null 2>&1 || true"
     done
-    # shellcheck disable=SC2086
     install_packages --allow-change-held-packages --allow-downgrades $wanted
     apt-mark hold "$@"
     ;;
@@ -192,7 +191,6 @@ case $manager in
       zypper locks | grep -qw "$program" || will_undo "zypper --non-interactive removelock $program"
     done
     zypper --non-interactive removelock "$@"
-    # shellcheck disable=SC2086
     install_packages --oldpackage --from kubeusher-kubernetes $wanted
     zypper --non-interactive addlock "$@"
     ;;
@@ -201,7 +199,6 @@ case $manager in
     add_rpm_repository kubernetes "$base/rpm/" "$rpm_key" 'exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni'
     "$manager" clean expire-cache
     case $manager in yum) lift=--disableexcludes ;; *) lift=--setopt=disable_excludes ;; esac
-    # shellcheck disable=SC2086
     install_with_current_key $lift=kubeusher-kubernetes $wanted
     ;;
 esac

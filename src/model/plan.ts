@@ -7,7 +7,10 @@ export interface PlannedFile {
   /** Relative to the generated folder. */
   path: string;
   text: string;
-  /** A shortened script with the parts that its host does not need. It is used if the user's edits depend on them. */
+  /**
+   * The text before it was shortened: a script for any OS, or a README with a block for each node. It is written if
+   * the user's edits depend on it.
+   */
   fullText?: string;
 }
 

@@ -95,12 +95,10 @@ export function plan(input: PlanInput): Plan | RefusedPlan {
   const handled = predictions
     .filter(({ id }) => !workstationPitfalls.includes(id))
     .filter(({ prediction }) => prediction.remedy !== undefined || ['prevented', 'note'].includes(prediction.kind));
-  const readme = formatReadme(
-    cluster,
-    handled.map((item) => toFinding(item, false)),
-    steps,
-  );
   const drafted = draft.renderFiles();
+  const handledFindings = handled.map((item) => toFinding(item, false));
+  const toReadme = (sharesBlocks: boolean): string =>
+    formatReadme(cluster, handledFindings, steps, { sharesBlocks }) + formatSecretsSection(drafted, spec);
   const getDepth = ({ path }: PlannedFile): number => Number(path.includes('/'));
   return {
     cluster,
@@ -108,7 +106,7 @@ export function plan(input: PlanInput): Plan | RefusedPlan {
     findings: sortBySeverity([...predictedFindings, ...findings, ...reportMissingFiles(cluster, input)]),
     files: [
       ...drafted.toSorted((a, b) => getDepth(a) - getDepth(b) || (a.path < b.path ? -1 : 1)),
-      { path: 'README.md', text: readme + formatSecretsSection(drafted, spec) },
+      { path: 'README.md', text: toReadme(true), fullText: toReadme(false) },
       ...buildStoredFiles(input, cluster, spec),
       { path: '.gitignore', text: gitignore + formatIgnoredFiles(input.privateFiles) },
       { path: '.gitattributes', text: gitattributes },

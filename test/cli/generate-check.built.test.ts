@@ -160,6 +160,19 @@ describe("the README's upgrade", () => {
   });
 });
 
+test("a released README keeps each node's block while one of them is edited", async () => {
+  const folder = makeTempDir();
+  cpSync(join(import.meta.dirname, '../released/0.1.0/k3s/folder'), folder, { recursive: true });
+  const [generated, mine] = ['sudo sh nodes/w1/install-k3s.sh', 'sudo nice sh nodes/w1/install-k3s.sh'];
+  edit(join(folder, 'README.md'), (text) => text.replace(generated, mine));
+  await generate(folder);
+  expect(read(folder, 'README.md')).toContain(mine);
+  expect(await check(folder)).toEqual({ ...UP_TO_DATE, edited: ['README.md'] });
+  edit(join(folder, 'README.md'), (text) => text.replace(mine, generated));
+  await generate(folder);
+  expect(read(folder, 'README.md')).toContain('On every worker:');
+});
+
 test('a released folder is migrated with its edits, and is then up to date', async () => {
   const folder = makeTempDir();
   cpSync(join(import.meta.dirname, '../released/0.1.0/k3s/folder'), folder, { recursive: true });

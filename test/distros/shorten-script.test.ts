@@ -65,7 +65,7 @@ describe('a script', () => {
       const facts = buildHostFacts(id, { missingModules: ['vxlan'] });
       const scripts = SPECS.flatMap((spec) => {
         const result = plan(buildTestInput(spec, facts));
-        return result.cluster === null ? [] : result.files.filter(({ fullText }) => fullText !== undefined);
+        return result.cluster === null ? [] : result.files.filter(({ path }) => path.endsWith('.sh'));
       });
       expect(scripts).not.toEqual([]);
       execaSync('sh', ['-n'], { input: scripts.map(({ text }) => `(\n${text})\n`).join('') });

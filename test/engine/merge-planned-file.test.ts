@@ -30,6 +30,14 @@ test.each([
   expect(merge(whole, first.generated).text).toBe(planned.text);
 });
 
+test('an edit of the download stays in an install script that has little else', () => {
+  const path = 'nodes/a/install-k3s.sh';
+  const base = read(import.meta.dirname, '../released/0.1.0/k3s/folder', path);
+  const file = files.find((other) => other.path === path) ?? expect.unreachable();
+  const { text, conflicts } = mergePlannedFile(file, base, base.replace('--retry 3', '--retry 9'), []);
+  expect([text, conflicts]).toEqual([file.fullText?.replace('--retry 3', '--retry 9'), []]);
+});
+
 test('a line that the user adds anywhere stays where it is, also if a killed run is repeated', () => {
   const lines = released.split('\n');
   const listCode = (text: string) => text.split('\n').filter((line) => !/^\s*(#|$)/.test(line));

@@ -73,7 +73,8 @@ function formatContainerdPrelude(cluster: Cluster, node: Node): string {
 
 function buildInstallScript(cluster: Cluster, node: Node): HostScript {
   const template = cluster.artifacts === undefined ? packagesScript : artifactsScript;
-  return buildHostScript(cluster, node, 'install-kubeadm', template, {
+  const values = {
+    shellcheck: '',
     from: UPLOADS_DIR,
     programs: fillTemplate(programsPrelude, { bin: getBinFolder(node) }).trimEnd(),
     containerd: formatContainerdPrelude(cluster, node),
@@ -81,7 +82,10 @@ function buildInstallScript(cluster: Cluster, node: Node): HostScript {
     keyMinors: listKeyMinors(cluster).join(' '),
     newestMinor: String(Math.max(...listKeyMinors(cluster))),
     ...CONTAINERD_ARCHIVE,
-  });
+  };
+  // Shortening removes a `case` with its directive, and the only use of a variable that shares its line with others.
+  const shortValues = { shellcheck: '\n# shellcheck disable=SC2034,SC2086' };
+  return buildHostScript(cluster, node, 'install-kubeadm', template, values, { shortValues });
 }
 
 function formatRelease({ release }: Cluster): string {

@@ -37,13 +37,14 @@ function listEditsInContext({ text, generated }: PlannedFileMerge): (string | un
   ]);
 }
 
-function countDifferingLines(first: string, second: string): number {
-  const differences = diffIndices(first.split('\n'), second.split('\n'));
-  return differences.reduce((sum, { buffer1, buffer2 }) => sum + buffer1[1] + buffer2[1], 0);
+/** Whether `base` has a line that the shortening removes. */
+function getsShorter(base: string, text: string, fullText: string): boolean {
+  const [kept, all] = [new Set(listCodeLines(text)), new Set(listCodeLines(fullText))];
+  return listCodeLines(base).some((line) => all.has(line) && !kept.has(line));
 }
 
 /**
- * Merges the user's edits with a planned file. A script is not shortened if that would remove or move lines that the
+ * Merges the user's edits with a planned file. The file is not shortened if that would remove or move lines that the
  * user has edited, or remove a function that the user's lines call.
  */
 export function mergePlannedFile(
@@ -56,14 +57,14 @@ export function mergePlannedFile(
     ...mergeThreeWays(path, from.generated, from.text, generated, skip),
     generated,
   });
-  if (fullText === text || yours === base) return merge(text);
-  const isShortAlready = countDifferingLines(yours, text) <= countDifferingLines(yours, fullText);
-  if (isShortAlready) {
-    const short = merge(text);
-    return short.conflicts.length === 0 && needsFullText(short, fullText) ? merge(fullText) : short;
-  }
+  const direct = merge(text);
+  if (fullText === text || yours === base) return direct;
+  const isClean = direct.conflicts.length === 0;
+  // A killed run may have shortened the file and not yet its base.
+  if ((isClean && direct.text === yours) || !getsShorter(base, text, fullText))
+    return isClean && needsFullText(direct, fullText) ? merge(fullText) : direct;
   const full = merge(fullText);
-  if (full.conflicts.length > 0) return full;
+  if (full.conflicts.length > 0) return isClean && !needsFullText(direct, fullText) ? direct : full;
   const short = merge(text, full);
   // A merge by lines can take the `done` of a removed loop for that of another, and move an edit there.
   const keepsEdits =

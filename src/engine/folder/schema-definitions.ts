@@ -39,7 +39,8 @@ export function shareDefinitions(root: Schema): Schema {
     const { description, examples, ...shape } = schema;
     const [key, name] = [JSON.stringify(shape), nameShape(shape)];
     // Two shapes can have the same name, and only the first gets it.
-    if (name === undefined || counts.get(key) === 1 || (names.get(name) ?? key) !== key) return mapSubschemas(schema, share);
+    if (name === undefined || counts.get(key) === 1 || (names.get(name) ?? key) !== key)
+      return mapSubschemas(schema, share);
     names.set(name, key);
     definitions.set(name, mapSubschemas(shape, share));
     return { description, $ref: `#/definitions/${name}`, examples };

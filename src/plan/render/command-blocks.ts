@@ -27,9 +27,10 @@ export function findGroupName({ nodes: all }: Cluster, names: readonly string[])
   return areAll(all.filter(({ role }) => role === 'control-plane')) ? 'every control plane' : undefined;
 }
 
-export function formatPlace(cluster: Cluster, nodes: readonly string[]): string {
-  if (nodes.length === 0) return 'On your own machine';
-  return `On ${(nodes.length > 1 && findGroupName(cluster, nodes)) || joinWords(nodes)}`;
+export function formatBlock(cluster: Cluster, { nodes, lines }: CommandBlock): string {
+  const place =
+    nodes.length === 0 ? 'your own machine' : (nodes.length > 1 && findGroupName(cluster, nodes)) || joinWords(nodes);
+  return `On ${place}:\n\n${formatCodeBlock(lines)}`;
 }
 
 /** Explains the placeholders of blocks that several nodes share. `which` says which node they stand for. */

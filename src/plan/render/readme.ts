@@ -8,8 +8,8 @@ import {
   type CommandBlock,
   describePlaceholders,
   findGroupName,
+  formatBlock,
   formatCodeBlock,
-  formatPlace,
   formatStep,
   joinBlocks,
   listSharedBlocks,
@@ -40,36 +40,48 @@ function formatPitfallsSection(cluster: Cluster, findings: readonly Finding[]): 
 const setsUpNode = ({ node, phase }: Step): boolean =>
   node !== null && PHASES.indexOf(phase) <= PHASES.indexOf('endpoint');
 
-/** One worker gets the block that several would share, so that adding a worker leaves the steps as they are. */
-function formatBlock(cluster: Cluster, { nodes, lines }: CommandBlock): string {
-  if (findGroupName(cluster, nodes) !== 'every worker')
-    return `${formatPlace(cluster, nodes)}:\n\n${formatCodeBlock(lines)}`;
-  return `On every worker:\n\n${formatCodeBlock(lines).replaceAll(` nodes/${nodes[0]}/`, () => ` nodes/${NODE_VARIABLE}/`)}`;
+const MAKE_LOCAL_FOLDER = `mkdir -p -m 700 ${LOCAL_DIR}`;
+
+/** Joins the blocks, and starts each machine's first one with the folder that some steps write to. */
+function completeBlocks(blocks: readonly CommandBlock[]): CommandBlock[] {
+  const visited = new Set<string | undefined>();
+  return joinBlocks(blocks).map(({ nodes, lines }) => {
+    const isFirstVisit = !visited.has(nodes[0]);
+    for (const node of [nodes[0], ...nodes]) visited.add(node);
+    return { nodes, lines: isFirstVisit ? [MAKE_LOCAL_FOLDER, ...lines] : lines };
+  });
 }
 
-function formatCommandBlocks(cluster: Cluster, steps: readonly Step[], hasOneMachine: boolean): string[] {
-  const makeLocalFolder = `mkdir -p -m 700 ${LOCAL_DIR}`;
-  if (hasOneMachine) return [formatCodeBlock([makeLocalFolder, ...steps.flatMap(formatStep)])];
-  const blocks = joinBlocks([
+/** One worker gets the block that several would share, so that adding a worker leaves the steps as they are. */
+function formatSharedBlock(cluster: Cluster, block: CommandBlock): string {
+  if (findGroupName(cluster, block.nodes) !== 'every worker') return formatBlock(cluster, block);
+  const code = formatCodeBlock(block.lines).replaceAll(` nodes/${block.nodes[0]}/`, () => ` nodes/${NODE_VARIABLE}/`);
+  return `On every worker:\n\n${code}`;
+}
+
+function formatSteps(cluster: Cluster, steps: readonly Step[], sharesBlocks: boolean): string[] {
+  if (DISTROS[cluster.distro].provider !== 'machines')
+    return [formatCodeBlock([MAKE_LOCAL_FOLDER, ...steps.flatMap(formatStep)])];
+  if (!sharesBlocks) return completeBlocks(steps.map(toCommandBlock)).map((block) => formatBlock(cluster, block));
+  const blocks = completeBlocks([
     ...listSharedBlocks(cluster, steps.filter(setsUpNode)),
     ...steps.filter((step) => !setsUpNode(step)).map(toCommandBlock),
   ]);
-  const visited = new Set<string | undefined>();
-  for (const { nodes, lines } of blocks) {
-    if (!visited.has(nodes[0])) lines.unshift(makeLocalFolder);
-    for (const node of [nodes[0], ...nodes]) visited.add(node);
-  }
-  const text = blocks.map((block) => formatBlock(cluster, block)).join('\n\n');
+  const text = blocks.map((block) => formatSharedBlock(cluster, block)).join('\n\n');
   const note = `Where a block is for several nodes, finish it on one before you start it on the next. ${describePlaceholders(text, 'you are on')}`;
   return text.includes(NODE_VARIABLE) ? [note, text] : [text];
 }
 
 /** `findings` must depend only on the spec and the stored facts, so that the text is the same on any workstation. */
-export function formatReadme(cluster: Cluster, findings: readonly Finding[], steps: readonly Step[]): string {
+export function formatReadme(
+  cluster: Cluster,
+  findings: readonly Finding[],
+  steps: readonly Step[],
+  { sharesBlocks }: { sharesBlocks: boolean },
+): string {
   const distro = DISTROS[cluster.distro];
   const url = findIngressUrl(cluster);
-  const hasOneMachine = distro.provider !== 'machines';
-  const where = hasOneMachine ? 'in this folder' : 'in a copy of this folder on each machine';
+  const where = distro.provider !== 'machines' ? 'in this folder' : 'in a copy of this folder on each machine';
   const rows = describeChoices(cluster).map(([label, value]) => `| ${label} | ${escapeMarkdown(value)} |`);
   const blocks = [
     `# ${cluster.name}`,
@@ -80,7 +92,7 @@ export function formatReadme(cluster: Cluster, findings: readonly Finding[], ste
     distro.provider === 'machines' && !distro.nodes.hasOwnSsh && cluster.nodes[0].host === undefined
       ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
       : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
-    ...formatCommandBlocks(cluster, steps, hasOneMachine),
+    ...formatSteps(cluster, steps, sharesBlocks),
     ...(url === undefined ? [] : [`The ingress is then reachable at ${url}`]),
     ...formatUpgradeSection(cluster, steps),
   ];

@@ -9,8 +9,8 @@ import { type ManualUpgrade, planManualUpgrade } from '../stages/manual-upgrade.
 import {
   type CommandBlock,
   describePlaceholders,
+  formatBlock,
   formatCodeBlock,
-  formatPlace,
   generalize,
   joinBlocks,
   listSharedBlocks,
@@ -21,7 +21,7 @@ import {
 
 function formatBlocks(cluster: Cluster, blocks: readonly CommandBlock[]): string {
   return joinBlocks(blocks)
-    .map(({ nodes, lines }) => `${formatPlace(cluster, nodes)}:\n\n${formatCodeBlock(lines)}`)
+    .map((block) => formatBlock(cluster, block))
     .join('\n\n');
 }
 
