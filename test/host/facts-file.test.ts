@@ -23,7 +23,7 @@ test('facts survive a round trip, in the order that detect gives', async () => {
   for (const facts of [
     detected,
     buildUnknownFacts('Why not.'),
-    ...TYPICAL_HOSTS.flatMap(({ id }) => getTypicalFacts(id) ?? []),
+    ...TYPICAL_HOSTS.map(({ id }) => ({ ...(getTypicalFacts(id) ?? expect.unreachable()), assumedFrom: 'file' })),
   ]) {
     expect(formatFactsFile(facts)).toBe(`${JSON.stringify(facts, null, 2)}\n`);
     expect(parseFacts(formatFactsFile(facts), 'f.json')).toEqual(facts);
@@ -59,7 +59,7 @@ test.for<[string, RegExp, RegExp, number | undefined]>([
   ['{\n"cpus": 2,\n"arch": arm\n}', /not valid JSON/, /Correct it/, 3],
   ['[]', /one JSON object/, /detect --json/, undefined],
   ['{"formatVersion": 1, "findings": [], "os": {}}', /no fact/, /detect --json/, undefined],
-  ['{\n"formatVersion": 2,\n"cpus": "many"}', /format 2.*newer/, /newer kubeusher/, 2],
+  ['{\n"formatVersion": 3,\n"cpus": "many"}', /format 3.*newer/, /newer kubeusher/, 2],
   [
     '{\n\t"selinux": {\n\t\t"mode": "enforcng"\n\t}\n}',
     /selinux.mode cannot be "enforcng"/,

@@ -156,16 +156,16 @@ describe('the firewall', () => {
 describe('packages', () => {
   const APPARMOR =
     'rm -f /sbin/apparmor_parser; cd /lab/kernel/sys/module; mkdir -p apparmor/parameters; echo Y >apparmor/parameters/enabled';
-  const parser = () => buildValidPlan(k3s, buildHostFacts('debian-13', { apparmor: { parser: false } }));
+  const parser = (os = 'debian-13') => buildValidPlan(k3s, buildHostFacts(os, { apparmor: { parser: false } }));
 
   test.each([
-    [APT, 'apparmor'],
-    [['zypper', 'rpm'], 'apparmor-parser'],
-  ])('the AppArmor parser is installed and removed with %j', async (managers, name) => {
+    [APT, 'debian-13', 'apparmor'],
+    [['zypper', 'rpm'], 'sles-15', 'apparmor-parser'],
+  ])('the AppArmor parser is installed and removed with %j', async (managers, os, name) => {
     const host = await freshHost(managers);
-    expect(await host.apply(parser(), 'install-apparmor-parser.sh')).toEqual([]);
+    expect(await host.apply(parser(os), 'install-apparmor-parser.sh')).toEqual([]);
     await host.run(APPARMOR);
-    await host.roundTrip(parser(), ['install-apparmor-parser.sh'], async () =>
+    await host.roundTrip(parser(os), ['install-apparmor-parser.sh'], async () =>
       expect(await host.run('ls /srv/packages')).toBe(`${name}\n`),
     );
   });
