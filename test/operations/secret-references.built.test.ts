@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import { readMergeBases } from '../../src/engine/folder/merge-bases.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { kubeusher } from '../support/cli.ts';
 import { buildHostFacts } from '../support/facts.ts';
-import { edit, makeTempDir, read, readAllFiles } from '../support/folders.ts';
+import { edit, makeTempDir, read, readAllFiles, writeFiles } from '../support/folders.ts';
 import { applyOn } from '../support/run-apply.ts';
 import { ScriptedHost } from '../support/scripted-host.ts';
 import { listLeaks, MARK, readShareableFiles, SPECS_WITH_SECRETS, writeWithInlineSecrets } from '../support/secrets.ts';
@@ -37,6 +38,9 @@ test.for(['k3s', 'kind'])('a secret in a file and the same one in the spec give 
 
   // Restore what release 0.1.0 left: the secret is in the cluster, and inline in the spec and the files.
   const secrets = readAllFiles(join(folder, '.kubeusher/local/secrets'));
+  const bases = readMergeBases(folder);
+  rmSync(join(folder, '.kubeusher/base'), { recursive: true });
+  writeFiles(join(folder, '.kubeusher/base'), Object.fromEntries(bases));
   for (const path of ['kubeusher.yaml', file, `.kubeusher/base/${file}`])
     edit(join(folder, path), (text) =>
       text.replace(/\$\(secretFile:.*?secrets\/(.*?)\)/g, (_, name) => secrets[name].trim()),

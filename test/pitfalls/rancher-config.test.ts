@@ -97,10 +97,15 @@ describe('under SELinux', () => {
   ] as const)(
     "%s's policy is taken from %s on SLES, and from %s on the newest Enterprise Linux",
     (distro, ...builds) => {
-      const script = buildValidPlan({ distro, nodes: [SERVER] }, ROCKY).text('nodes/a/install-selinux-policy.sh');
-      expect([/\*\) build='?([\w/]+)'? ;; esac/, /else\n +build='?([\w/]+)/].map((at) => at.exec(script)?.[1])).toEqual(
-        builds,
-      );
+      const findBuild = (os: string | undefined, pattern: RegExp) => {
+        const facts = os === undefined ? undefined : buildHostFacts(os);
+        return pattern.exec(
+          buildValidPlan({ distro, nodes: [SERVER] }, facts).text('nodes/a/install-selinux-policy.sh'),
+        )?.[1];
+      };
+      const onSles = /\*\) build='?([\w/]+)'? ;; esac/;
+      expect([findBuild(undefined, onSles), findBuild(undefined, /else\n +build='?([\w/]+)/)]).toEqual(builds);
+      expect([findBuild('sles-16', onSles), findBuild('rocky-10', /1\?\.\*\) build='([\w/]+)/)]).toEqual(builds);
     },
   );
 

@@ -46,7 +46,7 @@ function selectBranches(script: string, manager: string): string {
 
 /** Removes each line that runs only if a flag is true, with its comment, if the flag starts as false and is never set. */
 function dropDisabledLines(script: string): string {
-  const flags = [...script.matchAll(/^([a-z_]+)=false$/gm)].map(([, name]) => name);
+  const flags = [...script.matchAll(/^([a-z_]+)=false$/gm)].map(([, name = '']) => name);
   return flags
     .filter((name) => script.split(`${name}=`).length === 2)
     .reduce(
