@@ -76,6 +76,7 @@ export async function main(args: readonly string[]): Promise<void> {
   );
   if (report === undefined) return;
   if (wantsJson) stdout.write(`${JSON.stringify({ formatVersion: 1, ...report.data }, null, 2)}\n`);
+  else if (report.output !== undefined) stdout.write(report.output);
   else print(stdout, report.lines);
   print(process.stderr, formatFindings(report.problems ?? []));
   process.exitCode ||= report.exitCode;

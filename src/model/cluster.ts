@@ -3,6 +3,7 @@ import {
   type AddonSettings,
   type ChartSpec,
   type DistroId,
+  type FileSpec,
   LOCAL,
   type MountSpec,
   type NativeConfig,
@@ -59,6 +60,10 @@ export interface UserChart extends ChartSpec {
 export interface Mount extends MountSpec {
   /** Whether the path exists and is not a folder. */
   isFile: boolean;
+}
+
+export interface UserFile extends Omit<FileSpec, 'mode'> {
+  mode: number;
 }
 
 export interface Ranges {
@@ -140,7 +145,10 @@ export interface Cluster extends Lock, Supply {
   addons: ClusterAddon[];
   charts: UserChart[];
   mounts: Mount[];
+  files: UserFile[];
   firewall: { allow: string[] };
+  /** The spec's `network.nodeCidr`, IPv4 first. Machines that the spec does not list may join from these ranges. */
+  nodeRanges: string[];
   /** Control planes first. */
   nodes: [Node, ...Node[]];
   manifests: UserManifest[];
@@ -201,6 +209,11 @@ export function countJoiningNodes(cluster: Cluster): number {
 /** Whether the node is reached over ssh. */
 export function isRemote({ host }: NodeSpec): boolean {
   return host !== undefined && host !== LOCAL;
+}
+
+/** Lists the spec's `files` that this node gets. */
+export function listUserFiles({ files }: Cluster, node: NodeSpec): UserFile[] {
+  return files.filter(({ role = node.role }) => role === node.role);
 }
 
 /** Returns the path of a node's file in the generated folder. */

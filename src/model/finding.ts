@@ -21,6 +21,15 @@ export function hasErrors(findings: readonly Finding[]): boolean {
   return findings.some((finding) => finding.severity === 'error');
 }
 
+/** A warning, and whether it applies. */
+export type PossibleWarning = readonly [applies: boolean, id: string, message: string, fix: string];
+
+export function listWarnings(candidates: readonly PossibleWarning[]): Finding[] {
+  return candidates.flatMap(([applies, id, message, fix]) =>
+    applies ? { id, severity: 'warning', message, fix } : [],
+  );
+}
+
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 
 export function sortBySeverity(findings: readonly Finding[]): Finding[] {

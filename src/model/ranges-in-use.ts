@@ -54,6 +54,10 @@ export function listRangesInUse(nodes: readonly Node[], endpoint = ''): RangeInU
   return api ? [api, ...nodeRanges] : nodeRanges;
 }
 
+export function describeNodeRanges(ranges: readonly string[]): RangeInUse[] {
+  return ranges.map((cidr) => ({ cidr, description: `the nodes' network ${cidr}` }));
+}
+
 const getPrefixLength = ({ cidr }: Route): number => parseCidr(cidr)?.prefix ?? 0;
 
 /** Finds the devices of the most specific routes that cover the address. */

@@ -98,6 +98,16 @@ export interface MountSpec {
   path: string;
 }
 
+/** One of the user's own files, and its place on the nodes. */
+export interface FileSpec {
+  from: string;
+  to: string;
+  /** Without a role, every node gets the file. */
+  role?: Role;
+  /** Four octal digits. */
+  mode?: string;
+}
+
 /** Where `user:password` is read from when it is needed. A file's path is relative to the spec's folder. */
 export type Credentials = { variable: string } | { file: string };
 
@@ -128,12 +138,13 @@ export interface Spec extends Supply {
   /** An add-on's name, `default` or `none`. */
   ingress?: string;
   /** Each is an IPv4 range, or a list of that and an IPv6 range. */
-  network?: { podCidr?: string | readonly string[]; serviceCidr?: string | readonly string[] };
+  network?: Partial<Record<'podCidr' | 'serviceCidr' | 'nodeCidr', string | readonly string[]>>;
   api?: { endpoint?: string; vip?: string; sans?: string[] };
   nodes?: NodeSpec[];
   addons?: Record<string, AddonSettings>;
   charts?: ChartSpec[];
   mounts?: MountSpec[];
+  files?: FileSpec[];
   firewall?: { allow?: string[] };
   manifests?: string[];
   config?: NativeConfig;

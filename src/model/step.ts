@@ -286,6 +286,9 @@ export interface Step {
 /** Lanes that run in parallel. Each lane is a list of steps that run in order. */
 export type Stage = readonly (readonly Step[])[];
 
+/** The id of a step that installs one of the spec's `files` is this, followed by the path on the node. */
+export const USER_FILE_STEP = 'config file ';
+
 /** The folder's private kubeconfig. Steps pass it explicitly, so the user's current context never redirects them. */
 export const FOLDER_KUBECONFIG = `${LOCAL_DIR}/kubeconfig`;
 

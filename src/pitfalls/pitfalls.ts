@@ -26,6 +26,7 @@ import { storageClassMissing } from './addons/storage-class-missing.ts';
 import { webhookUnreachable } from './addons/webhook-unreachable.ts';
 import { certificateExpired } from './cluster/certificate-expired.ts';
 import { clusterAlreadyPresent } from './cluster/cluster-already-present.ts';
+import { configFileMissing } from './cluster/config-file-missing.ts';
 import { configUndermines } from './cluster/config-undermines.ts';
 import { controlPlaneEndpointUnset } from './cluster/control-plane-endpoint-unset.ts';
 import { controlPlaneNotRedundant } from './cluster/control-plane-not-redundant.ts';
@@ -215,6 +216,7 @@ export const PITFALLS: readonly Pitfall[] = [
   iptablesBuggy,
   iptablesLegacyOnNftHost,
   configUndermines,
+  configFileMissing,
   criticalConfigMismatch,
   joinTokenInvalid,
   tokenCaMismatch,

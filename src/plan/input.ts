@@ -10,6 +10,8 @@ export interface UserFiles {
   /** The content of each values file, or `null` if it does not exist. */
   values: ReadonlyMap<string, object | null>;
   mountIsFile: ReadonlyMap<string, boolean>;
+  /** The text of each of the spec's `files`, or `null` if it does not exist. */
+  nodeFiles: ReadonlyMap<string, string | null>;
 }
 
 /** Everything that a plan depends on. */

@@ -6,8 +6,8 @@ import type { PlanInput } from './input.ts';
 
 const FIX = "Create it or remove the entry. Paths are relative to the spec's folder.";
 
-/** Reports the manifests, charts and values files that the spec names and that do not exist. */
-export function reportMissingFiles({ manifests, charts, addons }: Cluster, input: PlanInput): Finding[] {
+/** Reports the manifests, charts, values files and files for the nodes that the spec names and that do not exist. */
+export function reportMissingFiles({ manifests, charts, addons, files }: Cluster, input: PlanInput): Finding[] {
   const { applying, source, userFiles } = input;
   const report = (id: string, at: KeyPath, message: string, fix = FIX): Finding => ({
     id,
@@ -25,6 +25,11 @@ export function reportMissingFiles({ manifests, charts, addons }: Cluster, input
     ...manifests.flatMap(({ path, form }, index) =>
       form === 'missing'
         ? report('manifest-missing', ['manifests', index], `manifests lists ${path}, which does not exist.`)
+        : [],
+    ),
+    ...files.flatMap(({ from }, index) =>
+      userFiles?.nodeFiles.get(from) === null
+        ? report('file-missing', ['files', index, 'from'], `files lists ${from}, which does not exist.`)
         : [],
     ),
     ...addons.flatMap(({ name, settings }) => checkValues(settings.values, ['addons', name, 'values'])),

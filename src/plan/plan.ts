@@ -43,9 +43,12 @@ function fillInDefaults(spec: Spec, cluster: Cluster): Spec {
     ingress: cluster.keptDefaults?.includes('ingress')
       ? (cluster.ingress?.name ?? 'none')
       : (spec.ingress ?? 'default'),
-    network: Object.fromEntries(
-      RANGE_KEYS.map((key) => [key, cluster.network.ipv6 ? listRanges(cluster.network, key) : cluster.network[key]]),
-    ),
+    network: {
+      ...spec.network,
+      ...Object.fromEntries(
+        RANGE_KEYS.map((key) => [key, cluster.network.ipv6 ? listRanges(cluster.network, key) : cluster.network[key]]),
+      ),
+    },
     nodes: isExisting ? spec.nodes : listSpecNodes(spec),
     ...(kept.length > 0 && { addons: { ...spec.addons, ...Object.fromEntries(kept.map(({ name }) => [name, {}])) } }),
     timeouts: { step: getStepTimeout(spec) },

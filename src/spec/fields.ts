@@ -1,5 +1,5 @@
 import { isIP, isIPv4 } from 'node:net';
-import { LOCAL } from '../model/spec.ts';
+import { LOCAL, ROLES, type Role } from '../model/spec.ts';
 import { type Cidr, contains, isForHosts, parseAddressRange, parseCidr } from '../util/cidr.ts';
 import { findClosestWord, joinWords } from '../util/text.ts';
 
@@ -30,6 +30,12 @@ export function makeChoiceParser<T extends string>(
     return { fix: `${guess === undefined ? '' : `Did you mean ${guess}? `}Use ${joinWords(values, 'or')}.` };
   };
 }
+
+export const parseRole: FieldParser<Role> = makeChoiceParser(ROLES, {
+  controlplane: 'control-plane',
+  server: 'control-plane',
+  agent: 'worker',
+});
 
 function makeNameParser(length: number): FieldParser {
   return (text) => {
@@ -130,6 +136,9 @@ export const parseServiceRange: FieldParser = makeRangeParser('ipv4', 12, 27);
 // With IPv6, each node gets a /64, and the same limits apply.
 export const parseIpv6PodRange: FieldParser = makeRangeParser('ipv6', 48, 64);
 export const parseIpv6ServiceRange: FieldParser = makeRangeParser('ipv6', 108, 123);
+// A wider range would open the kubelets and the pod network to much more than one's own network.
+export const parseNodeRange: FieldParser = makeRangeParser('ipv4', 8, 30);
+export const parseIpv6NodeRange: FieldParser = makeRangeParser('ipv6', 32, 126);
 
 const UNIT_MS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000 };
 

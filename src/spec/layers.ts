@@ -53,7 +53,8 @@ export function convertToDistro(
 ): Partial<Spec> {
   if (spec.distro === undefined || spec.distro === distro) return { ...spec, distro };
   const minor = spec.kubernetes?.replace(/^v(1\.\d+).*/, '$1');
-  const network = isDeepStrictEqual(spec.network, oldDefaults) ? undefined : spec.network;
+  const { nodeCidr, ...ranges } = spec.network ?? {};
+  const network = isDeepStrictEqual(ranges, oldDefaults) ? (nodeCidr ? { nodeCidr } : undefined) : spec.network;
   // Only kind has several nodes on one machine.
   const nodes = spec.nodes?.map(({ host, ...node }, index) =>
     host === undefined || (host === LOCAL && index > 0) ? node : { ...node, host },

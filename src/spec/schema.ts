@@ -7,12 +7,12 @@ import {
   listSlotChoices,
   POD_SECURITY_LEVELS,
   type PodSecurityLevel,
-  ROLES,
   type Slot,
 } from '../model/spec.ts';
 import { toSchema } from './field-schema.ts';
 import type { FieldParser } from './fields.ts';
 import * as field from './fields.ts';
+import { fileSchema, filesSchema } from './files-schema.ts';
 import { labelsSchema, taintsSchema } from './node-settings-schema.ts';
 import { makeRangesSchema } from './ranges-schema.ts';
 import { chartSchema, chartsSchema, makeAddonsSchema, mountSchema, mountsSchema } from './software-schema.ts';
@@ -23,11 +23,6 @@ export const SPEC_VERSION = 1;
 
 export const parseDistro: FieldParser<DistroId> = field.makeChoiceParser(DISTRO_IDS, { rke1: 'rke' });
 export const parsePodSecurityLevel: FieldParser<PodSecurityLevel> = field.makeChoiceParser(POD_SECURITY_LEVELS);
-const parseRole = field.makeChoiceParser(ROLES, {
-  controlplane: 'control-plane',
-  server: 'control-plane',
-  agent: 'worker',
-});
 
 export function makeSlotParser(addons: readonly AddonName[], slot: Slot): FieldParser {
   const aliases = addons
@@ -48,7 +43,7 @@ const nativeConfig = z.optional(z.record(z.string(), z.unknown()));
 
 const node = z.strictObject({
   name: optional(field.parseNodeName),
-  role: optional(parseRole),
+  role: optional(field.parseRole),
   host: optional(field.parseNodeHost),
   address: optional(field.parseAddress),
   os: optional(field.parseLowerCaseLine),
@@ -59,6 +54,7 @@ const node = z.strictObject({
 const network = z.strictObject({
   podCidr: z.optional(makeRangesSchema(field.parsePodRange, field.parseIpv6PodRange)),
   serviceCidr: z.optional(makeRangesSchema(field.parseServiceRange, field.parseIpv6ServiceRange)),
+  nodeCidr: z.optional(makeRangesSchema(field.parseNodeRange, field.parseIpv6NodeRange)),
 });
 const api = z.strictObject({
   endpoint: optional(field.parseAddress),
@@ -86,6 +82,7 @@ const baseSchema = z.strictObject({
   artifacts: optional(field.parseSingleLine),
   addons: z.optional(makeAddonsSchema([])),
   mounts: z.optional(mountsSchema),
+  files: z.optional(filesSchema),
   charts: z.optional(chartsSchema),
   manifests: optionalList(field.parseSingleLine),
   config: nativeConfig,
@@ -112,6 +109,7 @@ export const SPEC_KEYS: ReadonlyMap<string, readonly string[]> = new Map(
     timeouts,
     firewall,
     mounts: mountSchema,
+    files: fileSchema,
     charts: chartSchema,
     proxy: proxyMapSchema,
     mirrors: mirrorMapSchema,

@@ -12,6 +12,8 @@ export interface Report {
   /** The object for `--json`. */
   data: object;
   lines: Line[];
+  /** A file's content, printed as it is in place of the lines. */
+  output?: string;
   /** Printed last, to stderr. */
   problems?: readonly Finding[];
 }

@@ -32,6 +32,7 @@ const FILES = {
 nodes: [{ address: 192.0.2.10, user: admin, role: [controlplane, etcd, worker] }]`,
   'etc/rancher/k3s/config.yaml': 'write-kubeconfig-mode: "0600"\n',
   'kubelet.log': LOG,
+  'cluster-token': 'a-token-for-the-examples\n',
   'logs/kubelet.log': LOG,
   '.zfunc/.keep': '',
   '.config/fish/completions/.keep': '',
@@ -63,7 +64,8 @@ async function parseCommand(words: string[]) {
 function isHarmless({ name, args, flags }: Awaited<ReturnType<typeof parseCommand>>) {
   const conditions = { apply: flags.dryRun === true, detect: flags.host === undefined, doctor: args.length > 0 };
   return (
-    ['generate', 'check', 'explain', 'upgrade', 'audit', 'import', 'completion'].includes(name) || conditions[name]
+    ['generate', 'export', 'check', 'explain', 'upgrade', 'audit', 'import', 'completion'].includes(name) ||
+    conditions[name]
   );
 }
 

@@ -23,6 +23,7 @@ const GUIDES: Record<string, string> = {
   init: 'getting-started.md#the-wizard',
   detect: 'hosts.md#detecting-a-hosts-facts',
   generate: 'generated-folder.md',
+  export: 'export.md',
   check: 'hosts.md#checking-the-hosts',
   apply: 'apply.md',
   doctor: 'troubleshooting.md',

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, PACKAGES } from './programs.ts';
+import { CACHE, DEBIAN, DEBIAN_PACKAGES, PACKAGES } from './programs.ts';
 
 /** Installs these conda-forge packages into the folder unless it has them already. Returns whether it now has them. */
 export function installPackages(folder: string, packages: string[]) {
@@ -16,7 +16,16 @@ export function installPackages(folder: string, packages: string[]) {
   return true;
 }
 
+function unpackDebianPackages() {
+  if (existsSync(join(DEBIAN, '.complete')) || spawnSync('apt-get', ['--version']).status !== 0) return;
+  mkdirSync(DEBIAN, { recursive: true });
+  const script =
+    'apt-get -qq download "$@"; for file in *.deb; do dpkg-deb --extract "$file" .; done; rm ./*.deb; : >.complete';
+  spawnSync('sh', ['-ec', script, 'sh', ...DEBIAN_PACKAGES], { cwd: DEBIAN, stdio: ['ignore', 2, 2] });
+}
+
 /** Runs once before all tests. A failure is left to the tests that need the program, which skip or fail with the reason. */
 export function setup() {
   for (const [name, packages] of Object.entries(PACKAGES)) installPackages(join(CACHE, name), packages);
+  unpackDebianPackages();
 }

@@ -22,6 +22,10 @@ export const PACKAGES = {
   tools: ['kubernetes-kind=0.31.0', 'kubernetes-helm=4.2.0', 'shellcheck'],
 };
 
+/** Debian's packages that are only unpacked into the folder `debian`, because installing them would change the boot. */
+export const DEBIAN_PACKAGES = ['cloud-init', 'ignition'];
+export const DEBIAN = join(CACHE, 'debian');
+
 /** The other minors that conda-forge has. Only `npm run lab:charts` installs them. */
 export const PACKAGES_FOR_CHARTS = {
   'kubernetes-1.18.8': kubernetes('1.18.8'),

@@ -49,7 +49,8 @@ test('three servers behind a jump host produce files that generate reproduces', 
   await terminal.press('Up', 'Enter').sees(/new +control plane +debian 12/);
   expect(knownHosts()).toContain(getPublicKey('new'));
   await terminal.press('Enter').sees('stable address');
-  await terminal.press('192.0.2.100', 'Enter').sees('[Answers]');
+  await terminal.press('192.0.2.100', 'Enter').sees('What answers at 192.0.2.100?');
+  await terminal.press('Enter').sees('[Answers]');
   await terminal.press('Enter').sees('What now?');
   await terminal.press('Enter').sees('terminal restored\nexit code 0');
   expect([lab().host('new').logins(), await sshProcesses()]).toEqual([1, []]);
@@ -78,7 +79,7 @@ test('a changed key cannot be accepted, and Ctrl-C in the middle of a login leav
   await terminal.sees('Review the answers');
   await terminal.press('Enter').sees('Which machines?');
   await terminal.press('a forged', 'Enter').sees(/alpha .*debian.*\n +✖ forged .*has changed/);
-  await terminal.press('Enter').sees('Someone may be intercepting');
+  await terminal.press('Enter').sees(/Someone\s+may\s+be\s+intercepting[\s\S]*Edit the host/);
   expect(await terminal.screen()).not.toContain('Trust');
   await terminal.press('Escape').sees('Which machines?');
   await terminal.press('silent', 'Enter').sees('probing silent');

@@ -41,8 +41,8 @@ export function getApiAddress({ api, nodes }: Cluster): string {
 }
 
 /** Lists the SANs that the API server's certificate needs besides its defaults. */
-export function listCertificateNames({ api, nodes }: Cluster): string[] {
-  const joinAddress = nodes.length > 1 ? findNodeAddress(nodes[0]) : undefined;
+export function listCertificateNames({ api, nodes, nodeRanges }: Cluster): string[] {
+  const joinAddress = nodes.length + nodeRanges.length > 1 ? findNodeAddress(nodes[0]) : undefined;
   return [...new Set([api.endpoint ?? joinAddress, api.vip, ...api.sans])].filter((name) => name !== undefined);
 }
 

@@ -4,6 +4,7 @@ import { isAtLeast } from '../../catalog/versions.ts';
 import { append, type Change, set, yamlFile } from '../../manifests/draft/change.ts';
 import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
 import { type Cluster, getNodeFilePath, joinRanges, listControlPlanes, type Node } from '../../model/cluster.ts';
+import { toExplicitPath } from '../../util/explicit-path.ts';
 import type { ConfigOptions } from '../distro.ts';
 import { ADMISSION_PATH, enableAdmission, enablePsp, locateInClusterConfiguration } from '../kubeadm/settings.ts';
 import { buildMirrorHostsFiles, CONTAINERD_HOSTS } from '../supply/proxy-and-mirrors.ts';
@@ -16,7 +17,7 @@ const FIRST_WITH_HOSTS_FILES = 'v0.18.0';
 
 export function buildKindMount(cluster: Cluster, node: Node, file: string, to: string): Change {
   const at = { file: KIND_FILE, path: ['nodes', cluster.nodes.indexOf(node), 'extraMounts'] };
-  return append(at, { hostPath: `./${file}`, containerPath: to, readOnly: true });
+  return append(at, { hostPath: toExplicitPath(file), containerPath: to, readOnly: true });
 }
 
 function toPatch(document: Document): Scalar {

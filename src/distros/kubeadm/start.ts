@@ -17,7 +17,7 @@ import {
 } from './paths.ts';
 import { ADMISSION_PATH } from './settings.ts';
 
-const JOIN_CONFIG_PATH = '/etc/kubeusher/kubeadm-join.yaml';
+export const JOIN_CONFIG_PATH = '/etc/kubeusher/kubeadm-join.yaml';
 
 /** The longer placeholders come first, since the key's zeros are also part of the hash's. */
 function buildJoinSecrets(

@@ -1,7 +1,8 @@
 import { ADMISSION_FILE } from '../../addons/pod-security.ts';
 import { addStep, type Change } from '../../manifests/draft/change.ts';
-import { type Cluster, formatReleaseName, getNodeFilePath, type Node } from '../../model/cluster.ts';
+import { type Cluster, formatReleaseName, getNodeFilePath, listUserFiles, type Node } from '../../model/cluster.ts';
 import { planFileInstall, runAsRoot, type Step, succeeds } from '../../model/step.ts';
+import { toExplicitPath } from '../../util/explicit-path.ts';
 import type { ConfigOptions } from '../distro.ts';
 import { getConfigPath } from './config.ts';
 import { planRancherInstall, type RancherInstaller } from './install.ts';
@@ -30,6 +31,14 @@ function planServiceStart(
     actions: [runAsRoot('systemctl', 'enable', service), runAsRoot('systemctl', 'restart', service)],
     evidence: [{ argv: ['journalctl', '--unit', service, '--lines', '200', '--no-pager'], root: true }],
   };
+}
+
+/** Lists the user's files that the service reads when it starts: those in its config folder, or named by its config. */
+function listUserInputs(cluster: Cluster, node: Node, { product }: RancherInstaller): string[] {
+  const config = JSON.stringify([cluster.config, node.config]);
+  return listUserFiles(cluster, node)
+    .filter(({ to }) => to.startsWith(getConfigPath(product, '')) || config.includes(to))
+    .map(({ from }) => toExplicitPath(from));
 }
 
 export function buildRancherNodeChanges(
@@ -64,7 +73,7 @@ export function buildRancherNodeChanges(
       title: `Start ${service}`,
       phase: 'start',
       node: node.name,
-      inputs: [...placements.map(({ file }) => file), ...inputs],
+      inputs: [...placements.map(({ file }) => file), ...inputs, ...listUserInputs(cluster, node, installer)],
       extraInput: formatReleaseName(cluster.release),
       marksNodes: { as: 'started', nodes: [node.name] },
       ...planServiceStart(cluster, node, installer),

@@ -46,12 +46,16 @@ export function buildTokenSteps(product: RancherProduct, cluster: Cluster, node:
     conditions: [succeeds(['test', '-s', to], { root: true })],
     actions: [{ kind: 'hand-over', secret: readFromFirstNode(command), to }],
   });
-  const [source, joinFile] = [findAgentTokenFile(product, cluster, first), getConfigPath(product, 'token')];
+  const source = findAgentTokenFile(product, cluster, first);
+  const userFile = getRancherSetting(cluster, node, 'token-file');
+  const joinFile = String(userFile ?? getConfigPath(product, 'token'));
   const fetchJoinToken = (command: Command): Step =>
     buildWriteStep('token', `Fetch the join token from ${first.name}`, command, joinFile);
   if (node.role === 'worker') {
     const command = asRoot('sh', '-c', PRINT_WORKER_TOKEN, 'worker-token', server, source ?? '');
-    const isSeparate = cluster.hasAgentToken || setsOwnAgentToken(cluster);
+    // A token that the user has put into a file of their own is kept.
+    const isSeparate =
+      (cluster.hasAgentToken || setsOwnAgentToken(cluster)) && joinFile === getConfigPath(product, 'token');
     // A worker that still has the server's token would be refused at its next start.
     const isCurrent = { kind: 'handed-over', secret: readFromFirstNode(command), to: joinFile } as const;
     return [{ ...fetchJoinToken(command), ...(isSeparate && { conditions: [isCurrent] }) }];

@@ -37,6 +37,7 @@ export function listNoProxyEntries(cluster: Cluster): string[] {
   const entries = [
     ...['localhost', '127.0.0.1', '127.0.0.0/8', '::1'],
     ...listAllRanges(network),
+    ...cluster.nodeRanges,
     ...nodes.flatMap((node) => [node.name, findNodeAddress(node), node.ipv6Addresses?.[0]]),
     api.endpoint,
     api.vip,

@@ -5,6 +5,7 @@ import { type Command, quoteShellWord } from '../../model/command.ts';
 import { buildScriptCommand } from '../../model/script-command.ts';
 import { hasReferences } from '../../model/secrets/reference.ts';
 import { type Action, asRoot, NODE_DIR, type Placement, PROXY_FILE, type Step, type Warn } from '../../model/step.ts';
+import { NOT_THERE_YET, NOT_THERE_YET_TRIES, NOT_UP_YET } from '../../model/submit-errors.ts';
 import { formatAction } from '../../plan/render/describe.ts';
 import { execute, findFailureCause, query, queryOutput, runOrFail } from '../commands.ts';
 import { readFolderFile, type StepContext } from '../context.ts';
@@ -22,16 +23,6 @@ import { updateKubeadmConfig } from './kubeadm-config.ts';
 import { updateNodes } from './node-settings.ts';
 import { reboot } from './reboot.ts';
 import { readFilledFile, resolveSecret } from './secrets.ts';
-
-/**
- * Errors that go away once a pod is up, however long that takes. The pod is a webhook, an aggregated API, or the
- * controller manager, which creates each namespace's default service account and, before 1.24, each account's token.
- */
-const NOT_UP_YET =
-  /failed calling webhook.{0,400}(no endpoints available|connection refused)|is currently unable to handle the request|serviceaccount "default" not found|No API token found for service account/;
-/** Errors that go away within moments if the same manifests create what is missing, and otherwise never. */
-const NOT_THERE_YET = /no matches for kind|namespaces "[^"]+" not found|serviceaccount "[^"]+" not found/;
-const NOT_THERE_YET_TRIES = 3;
 
 // The script is read in full before it runs, so that no command in it can consume the rest from standard input.
 const RUN_STDIN = `if [ -r ${PROXY_FILE} ]; then set -a; . ${PROXY_FILE}; set +a; fi; eval "$(cat)"`;

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { hasReferences } from '../../model/secrets/reference.ts';
-import type { Step } from '../../model/step.ts';
+import { type Step, USER_FILE_STEP } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { ClusterContext } from '../context.ts';
 import type { FileChange } from '../folder/compare-folder.ts';
@@ -28,7 +28,9 @@ export async function buildFilePreviews(
     .map(({ path, text }): FilePreview => ({ path, before: readFromDisk(path), after: String(text ?? '') }));
   const previewHostFiles = async (node: string, { host }: { host: ClusterContext['host'] }): Promise<FilePreview[]> => {
     const previews: FilePreview[] = [];
-    for (const action of steps.filter((step) => step.node === node).flatMap(({ actions }) => actions)) {
+    const own = steps.filter((step) => step.node === node);
+    const userActions = own.flatMap(({ id, actions }) => (id.startsWith(USER_FILE_STEP) ? actions : []));
+    for (const action of own.flatMap(({ actions }) => actions)) {
       if (action.kind !== 'install') continue;
       const path = `${node}:${action.to}`;
       const after = folderPreviews.find((preview) => preview.path === action.file)?.after ?? readFromDisk(action.file);
@@ -39,7 +41,11 @@ export async function buildFilePreviews(
       if (before === undefined) previews.push({ path, before: '', after: '', hiddenReason: 'only root can read it' });
       else if (before !== null && (action.secrets !== undefined || hasReferences(after)))
         previews.push({ path, before: '', after: '', hiddenReason: 'it contains credentials' });
-      else if (before !== after) previews.push({ path, before: before ?? '', after });
+      else if (before === after) continue;
+      // The user's file may be a bare key or password, which nothing can recognise as one.
+      else if (userActions.includes(action) && (action.mode & 0o004) === 0)
+        previews.push({ path, before: '', after: '', hiddenReason: 'its mode makes it private' });
+      else previews.push({ path, before: before ?? '', after });
     }
     return previews;
   };

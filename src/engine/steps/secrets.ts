@@ -17,6 +17,10 @@ const ENCODINGS = {
   url: (value: string): string => encodeURIComponent(value).replace('%3A', ':'),
 };
 
+export function encodeLogin({ encoding }: Secret, value: string): string {
+  return encoding === undefined ? value : ENCODINGS[encoding](value);
+}
+
 function describeSource(secret: Secret): string {
   if (secret.from === 'node') return `The output of ${secret.command.argv[0]} on ${secret.node}`;
   return secret.from === 'variable' ? `The variable ${secret.name}` : `The file ${secret.path}`;
@@ -43,7 +47,7 @@ export async function resolveSecret(
   const value = (await readRawValue(context, secret, outputs))?.replace(/[\r\n]+$/, '') ?? '';
   if (value === '') throw new StepError(`${describeSource(secret)} is missing or empty.`);
   if (/\p{Cc}/u.test(value)) throw new StepError(`${describeSource(secret)} has more than one line.`);
-  const encoded = secret.encoding === undefined ? value : ENCODINGS[secret.encoding](value);
+  const encoded = encodeLogin(secret, value);
   if (!secret.isPublic) keepOutOfLogs(value, encoded);
   return encoded;
 }

@@ -22,7 +22,7 @@ function statIfPresent(path: string): Stats | undefined {
 }
 
 /** Helm follows symbolic links, so this does too. The limit also ends a loop of them. */
-function listChartFiles(chart: string): string[] {
+export function listChartFiles(chart: string): string[] {
   const [files, paths] = [[] as string[], ['']];
   for (const path of paths) {
     const stats = statIfPresent(join(chart, path));
@@ -68,7 +68,7 @@ export function listValuesFiles({ addons = {}, charts = [] }: Spec): string[] {
   return [...Object.values(addons), ...charts].flatMap(({ values }) => (typeof values === 'string' ? values : []));
 }
 
-/** Reads the local charts, the values files and the mounted folders that the spec names. */
+/** Reads the local charts, the values files, the mounted folders and the nodes' files that the spec names. */
 export function readUserFiles(folder: string, spec: Spec): UserFiles {
   const readEach = <T>(paths: readonly string[], read: (path: string) => T): Map<string, T> =>
     new Map(paths.map((path) => [path, read(resolve(folder, path))]));
@@ -79,12 +79,13 @@ export function readUserFiles(folder: string, spec: Spec): UserFiles {
       spec.mounts?.map(({ path }) => path) ?? [],
       (path) => statIfPresent(path)?.isDirectory() === false,
     ),
+    nodeFiles: readEach(spec.files?.map(({ from }) => from) ?? [], (path) => readTextFile(path, MAX_SETTINGS_BYTES)),
   };
 }
 
-/** Returns the spec with `mapPath` applied to the paths of its manifests, charts, values files and mounts. */
+/** Returns the spec with `mapPath` applied to the paths of its manifests, charts, values files, mounts and files. */
 export function mapUserPaths(spec: Spec, mapPath: (path: string) => string): Spec {
-  const { manifests, addons, charts, mounts } = spec;
+  const { manifests, addons, charts, mounts, files } = spec;
   const mapValues = <T extends { values?: ChartValues }>(owner: T): T =>
     typeof owner.values === 'string' ? { ...owner, values: mapPath(owner.values) } : owner;
   return {
@@ -99,5 +100,6 @@ export function mapUserPaths(spec: Spec, mapPath: (path: string) => string): Spe
       ),
     }),
     ...(mounts && { mounts: mounts.map((mount) => ({ ...mount, path: mapPath(mount.path) })) }),
+    ...(files && { files: files.map((file) => ({ ...file, from: mapPath(file.from) })) }),
   };
 }

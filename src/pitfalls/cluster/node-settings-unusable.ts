@@ -41,7 +41,19 @@ export const nodeSettingsUnusable: Pitfall = {
         `With distro: ${distro.id}, kubeusher manages no node's firewall.`,
         'Remove firewall from the spec.',
       );
+    if (distro.provider !== 'machines' && cluster.nodeRanges.length > 0)
+      return refuse(
+        'network',
+        `With distro: ${distro.id}, kubeusher manages no node's firewall.`,
+        'Remove network.nodeCidr from the spec.',
+      );
     if (distro.provider !== 'existing') return predictNoRoomForDns(cluster);
+    if (cluster.files.length > 0)
+      return refuse(
+        'files',
+        "kubeusher writes no files on an existing cluster's nodes.",
+        'Remove files from the spec.',
+      );
     return cluster.nodes.some(({ labels, taints }) => labels ?? taints)
       ? refuse(
           'nodes',

@@ -11,7 +11,7 @@ import { joinWords } from '../../util/text.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 
 /** RFC 5737 keeps these for examples, such as a preset's, so no router leads to them. */
-const EXAMPLE_RANGES = ['192.0.2.0/24', '198.51.100.0/24', '203.0.113.0/24'];
+export const EXAMPLE_RANGES = ['192.0.2.0/24', '198.51.100.0/24', '203.0.113.0/24'];
 
 function listNodeAddresses({ nodes, installed }: Cluster): RangeInUse[] {
   return nodes.flatMap((node) => {

@@ -13,6 +13,7 @@ import type { Change } from '../../manifests/draft/change.ts';
 import { fillTemplate } from '../../manifests/draft/template.ts';
 import { type Cluster, listAllRanges, listRanges, type Node } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
+import { contains } from '../../util/cidr.ts';
 import { joinWords } from '../../util/text.ts';
 import { joinAdvice } from '../helpers/advice.ts';
 import { predictOnKnownMachines } from '../helpers/hosts.ts';
@@ -24,6 +25,9 @@ const DRIVERS = { firewalld, ufw };
 /** RKE2 nodes join on this port. Behind a load balancer, they connect from the load balancer's address. */
 const JOIN_PORT = '9345/tcp';
 
+/** A machine from `network.nodeCidr` counts as a worker, because the range may hold any machine. */
+const UNLISTED_NODE = { role: 'worker' } as const;
+
 interface Openings {
   toAll: string[];
   toPeers: string[];
@@ -31,7 +35,7 @@ interface Openings {
 }
 
 /** Only control planes talk to etcd. */
-function usesPort({ role }: Node, port: string): boolean {
+function usesPort({ role }: Pick<Node, 'role'>, port: string): boolean {
   return role === 'control-plane' || !port.startsWith('2379');
 }
 
@@ -45,8 +49,9 @@ function listOpenings(cluster: Cluster, distro: Distro, node: Node): Openings {
   const peers = nodes.filter((other) => other !== node);
   // Which ports the user's own CNI needs is not known, so the nodes get those of all the known ones.
   const cniPorts = bringsOwnCni ? ADDONS.flatMap(({ slot, hosts }) => (slot === 'cni' && hosts?.openPorts) || []) : [];
+  const senders = [...peers, ...cluster.nodeRanges.map(() => UNLISTED_NODE)];
   const needed = [...openPorts, ...listAddonPorts(cluster), ...cniPorts].filter((port) =>
-    peers.some((peer) => usesPort(peer, port)),
+    senders.some((sender) => usesPort(sender, port)),
   );
   const peerPorts = [...new Set(needed)].filter((port) => !publicPorts.includes(port));
   const toAll = [...new Set([...publicPorts, ...(ingress === null ? [] : ['80/tcp', '443/tcp']), ...firewall.allow])];
@@ -61,8 +66,12 @@ function normalizeSource(source: string): string {
   return isIP(source) === 6 ? new SocketAddress({ address: source, family: 'ipv6' }).address : source;
 }
 
-function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): string {
-  const { network, ingress, firewall } = cluster;
+function formatRules(cluster: Cluster, driver: keyof typeof DRIVERS, { toAll, toPeers, peers }: Openings): string {
+  const { network, ingress, firewall, nodeRanges } = cluster;
+  // ufw can allow IP-in-IP only by allowing everything, which would include etcd.
+  const toRanges = toPeers.filter((port) => usesPort(UNLISTED_NODE, port) && !(port === 'ipip' && driver === 'ufw'));
+  const isCovered = (source: string, port: string): boolean =>
+    toRanges.includes(port) && nodeRanges.some((range) => contains(range, source));
   const isReachedFromOutside =
     ingress !== null ||
     firewall.allow.length > 0 ||
@@ -70,10 +79,11 @@ function formatRules(cluster: Cluster, { toAll, toPeers, peers }: Openings): str
   const podRanges = listRanges(network, 'podCidr');
   const rules = [
     ...toAll.map((port) => ['allow', port]),
+    ...nodeRanges.flatMap((range) => toRanges.map((port) => ['allow_from', range, port])),
     ...peers.flatMap((peer) =>
       listTrafficSources(peer).flatMap((source) =>
         toPeers
-          .filter((port) => usesPort(peer, port))
+          .filter((port) => usesPort(peer, port) && !isCovered(source, port))
           .map((port) => [isIP(source) === 0 ? 'allow_from_name' : 'allow_from', normalizeSource(source), port]),
       ),
     ),
@@ -98,7 +108,7 @@ function buildFirewallChanges(
   const script = buildHostScript(cluster, node, 'firewall', template, {
     firewall,
     driver,
-    rules: formatRules(cluster, wanted),
+    rules: formatRules(cluster, firewall, wanted),
   });
   return buildInstalledScriptChanges(node, script, { id: 'firewall', title, phase: 'host' });
 }
@@ -115,9 +125,12 @@ function predictOpenings(cluster: Cluster, distro: Distro): Prediction[] {
     if (firewall === null || firewall === 'none') return undefined;
     const wanted = listOpenings(cluster, distro, node);
     const { toAll, toPeers, peers } = wanted;
-    const from = peers.every((peer) => listTrafficSources(peer).length > 0)
+    const listed = peers.every((peer) => listTrafficSources(peer).length > 0)
       ? 'the other nodes'
       : 'the nodes whose address is known';
+    const except = toPeers.every((port) => usesPort(UNLISTED_NODE, port)) ? '' : ", except etcd's,";
+    const from =
+      cluster.nodeRanges.length === 0 ? listed : `${listed} and${except} from ${cluster.nodeRanges.join(', ')}`;
     const allowed = [
       ...(toAll.length > 0 ? [toAll.join(', ')] : []),
       ...(toPeers.length > 0 ? [`${toPeers.join(', ')} from ${from}`] : []),
@@ -141,8 +154,11 @@ function predictOpenings(cluster: Cluster, distro: Distro): Prediction[] {
 }
 
 /** The cluster's ports are opened only to known addresses, so a node without one cannot reach them. */
-function predictBlockedNodes({ nodes }: Cluster): Prediction[] {
+function predictBlockedNodes({ nodes, nodeRanges }: Cluster): Prediction[] {
+  const sharesEtcd = (node: Node): boolean =>
+    node.role === 'control-plane' && nodes.some((other) => other !== node && other.role === 'control-plane');
   return nodes
+    .filter((node) => nodeRanges.length === 0 || sharesEtcd(node))
     .filter(
       (node) =>
         listTrafficSources(node).length === 0 && nodes.some((other) => other !== node && getsFirewallRules(other)),

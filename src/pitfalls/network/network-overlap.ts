@@ -1,6 +1,6 @@
 import { listHostNodes } from '../../distros/distro.ts';
 import { listRanges, RANGE_KEYS } from '../../model/cluster.ts';
-import { listRangesInUse } from '../../model/ranges-in-use.ts';
+import { describeNodeRanges, listRangesInUse } from '../../model/ranges-in-use.ts';
 import { overlap } from '../../util/cidr.ts';
 import type { Pitfall, Prediction } from '../pitfall.ts';
 
@@ -25,6 +25,15 @@ export const networkOverlap: Pitfall = {
         },
       ];
     }
+    const ranges = RANGE_KEYS.flatMap((key) => listRanges(network, key).map((range) => ({ key, range })));
+    // The firewalls trust the cluster's ranges on every port, so an overlap would also open etcd to a pool.
+    for (const { cidr, description } of describeNodeRanges(cluster.nodeRanges)) {
+      const own = ranges.find(({ range }) => overlap(range, cidr));
+      if (own === undefined) continue;
+      const message = `network.${own.key} ${own.range} overlaps ${description}.`;
+      const narrow = `Narrow nodeCidr to the network that the nodes are in.${installed ? '' : ` Or: ${fix}`}`;
+      return [{ kind: 'impossible', hasNoAlternative: true, message, fix: narrow, at: ['network', 'nodeCidr'] }];
+    }
     if (installed || distro.provider === 'existing') return [];
     const isOwnMachine = distro.provider === 'machines';
     const rangesByNode = [
@@ -34,7 +43,6 @@ export const networkOverlap: Pitfall = {
         node: isOwnMachine ? node : undefined,
       })),
     ];
-    const ranges = RANGE_KEYS.flatMap((key) => listRanges(network, key).map((range) => ({ key, range })));
     return ranges.flatMap(({ key, range }) =>
       rangesByNode.flatMap(({ inUse, node }): Prediction[] => {
         const used = inUse.find(({ cidr }) => overlap(cidr, range));

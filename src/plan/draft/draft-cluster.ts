@@ -23,6 +23,7 @@ import { buildFinalChanges } from './final-steps.ts';
 import { findIngressHost } from './ingress-host.ts';
 import { buildNodeSettingsChanges } from './node-settings.ts';
 import { buildUserConfigChanges } from './user-config.ts';
+import { buildUserFileChanges, reportTakenPaths } from './user-files.ts';
 
 // Who set a value in the draft, as conflict messages name them. A remedy's owner is the id of its pitfall.
 const SPEC_OWNER = 'the spec';
@@ -100,7 +101,11 @@ export function draftCluster(
     registries: Object.assign({}, ...addons.map(({ registries }) => registries)),
   };
   draft.apply(
-    [...distro.config.draft(cluster, configInput), ...buildAddonNodeFiles(cluster, distro, addons)],
+    [
+      ...distro.config.draft(cluster, configInput),
+      ...buildAddonNodeFiles(cluster, distro, addons),
+      ...buildUserFileChanges(cluster, distro),
+    ],
     fromSpec,
   );
 
@@ -111,5 +116,6 @@ export function draftCluster(
     if (remedy !== undefined) draft.apply(remedy.changes(draft), { owner: id, reason: `${remedy.reason} (${id})` });
   }
   draft.apply(buildFinalChanges(cluster, distro, addonContext, addons), fromSpec);
-  return { draft, findings: [...config.findings, ...draft.conflicts.map(reportConflict)] };
+  const conflicts = [...draft.conflicts.map(reportConflict), ...reportTakenPaths(cluster, draft.orderSteps([]))];
+  return { draft, findings: [...config.findings, ...conflicts] };
 }

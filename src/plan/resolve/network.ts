@@ -10,7 +10,7 @@ import {
   type Ranges,
 } from '../../model/cluster.ts';
 import { type Facts, findEngine } from '../../model/facts.ts';
-import { listRangesInUse } from '../../model/ranges-in-use.ts';
+import { describeNodeRanges, listRangesInUse } from '../../model/ranges-in-use.ts';
 import type { Spec } from '../../model/spec.ts';
 import { overlap } from '../../util/cidr.ts';
 
@@ -49,6 +49,7 @@ export function resolveNetwork(
   const findPinned = (key: keyof Ranges, family: 0 | 1): string | undefined =>
     [spec.network?.[key] ?? []].flat()[family] ?? (lock && listRanges(lock.network, key)[family]);
   const taken = distro.provider === 'existing' ? [] : listRangesInUse(nodes, spec.api?.vip ?? spec.api?.endpoint);
+  taken.push(...describeNodeRanges([spec.network?.nodeCidr ?? []].flat()));
   for (const cidr of RANGE_KEYS.flatMap((key) => [findPinned(key, 0) ?? [], findPinned(key, 1) ?? []].flat()))
     taken.push({ cidr, description: `the range ${cidr}` });
   const reasons: string[] = [];

@@ -4,6 +4,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster, Lock, Node, Release } from '../../model/cluster.ts';
 import { mayHaveSelinux } from '../../model/facts.ts';
 import { listIpv6Addresses, resolveOwnAddress } from '../../model/ranges-in-use.ts';
+import { hasReferences } from '../../model/secrets/reference.ts';
 import { LOCAL } from '../../model/spec.ts';
 import { listSpecNodes } from '../../spec/layers.ts';
 import type { PlanInput } from '../input.ts';
@@ -76,7 +77,13 @@ function resolveForRelease(
       ...mount,
       isFile: input.userFiles?.mountIsFile.get(mount.path) ?? false,
     })),
+    files: (spec.files ?? []).map(({ mode = '0600', ...file }) => ({
+      ...file,
+      // A file into which a secret is filled is always private.
+      mode: hasReferences(input.userFiles?.nodeFiles.get(file.from) ?? '') ? 0o600 : Number.parseInt(mode, 8),
+    })),
     firewall: { allow: spec.firewall?.allow ?? [] },
+    nodeRanges: [spec.network?.nodeCidr ?? []].flat(),
     nodes,
     manifests: (spec.manifests ?? []).map((path) => ({ path, form: input.manifestForms?.get(path) ?? 'files' })),
     config: spec.config ?? {},

@@ -1,0 +1,11 @@
+// The errors after which a `submit` action tries again. An export gives these patterns to `grep -E`.
+
+/**
+ * Errors that go away once a pod is up, however long that takes. The pod is a webhook, an aggregated API, or the
+ * controller manager, which creates each namespace's default service account and, before 1.24, each account's token.
+ */
+export const NOT_UP_YET =
+  /failed calling webhook.*(no endpoints available|connection refused)|is currently unable to handle the request|serviceaccount "default" not found|No API token found for service account/;
+/** Errors that go away within moments if the same manifests create what is missing, and otherwise never. */
+export const NOT_THERE_YET = /no matches for kind|namespaces "[^"]+" not found|serviceaccount "[^"]+" not found/;
+export const NOT_THERE_YET_TRIES = 3;
