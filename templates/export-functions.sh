@@ -142,7 +142,7 @@ install_helm() {
 # This only waits. The node itself checks whom it joins, and tries again if there is nothing to ask with.
 answers() {
   if has curl; then
-    quietly curl -kfsS --noproxy '*' --max-time 10 -o /dev/null "$1"
+    quietly curl -ksS --noproxy '*' --max-time 10 -o /dev/null "$1"
   elif has wget; then
     quietly env https_proxy= wget --no-check-certificate -q -T 10 -O /dev/null "$1"
   fi

@@ -89,7 +89,7 @@ test("the first server's steps install everything, stop at an error, and go on f
 
   const failed = await run();
   expect(failed.exitCode).toBe(1);
-  expect(failed.all).toMatch(/cannot unmarshal number[^]*The set-up failed at this step: Apply apps\n/);
+  expect(failed.all).toMatch(/cannot unmarshal number[\s\S]*The set-up failed at this step: Apply apps\n/);
   expect([failed.all.includes('Apply ../overlay'), existsSync(join(home, 'done'))]).toEqual([false, false]);
 
   // This is what a helm leaves that was killed in the middle of an installation.
@@ -97,7 +97,7 @@ test("the first server's steps install everything, stop at an error, and go on f
   rmSync(join(home, 'steps'), { recursive: true });
   edit(join(cluster.folder, 'apps/map.yaml'), () => configMap('apps', { count: '1' }));
   const finished = await run();
-  expect(finished.all).toMatch(/pod\/client created[^]*This node is set up\.$/);
+  expect(finished.all).toMatch(/pod\/client created[\s\S]*This node is set up\.$/);
   expect(finished.all).not.toContain('MARKED');
   const maps = Object.fromEntries(
     (await lab().list('configmaps', '-n=shop')).map(({ metadata, data }) => [metadata.name, data]),

@@ -99,7 +99,7 @@ test.each(['ubuntu-24.04', 'flatcar'])('they accept kubeadm on %s with all that 
       manifests: ["it's $(odd).yaml"],
       files: [{ from: 'motd', to: "/etc/it's $HOME" }],
     },
-    { "it's $(odd).yaml": '', motd: '  no: "line ${end}"' },
+    { "it's $(odd).yaml": '', motd: '  no: "line $end"' },
     { secretCommand: 'get "$1"' },
   );
 });
@@ -153,7 +153,7 @@ test("the guide's Terraform passes an export on unchanged, which templatefile ca
   const [{ text: example }] = listCodeBlocks('docs/export.md').filter(({ language }) => language === 'hcl');
   // The provider cannot be downloaded here, so the resource's arguments become the input of a built-in one.
   const main = example.replace(
-    /resource "aws_instance" (".*") \{\n(.*for_each.*\n)([^]*?)\n\}/,
+    /resource "aws_instance" (".*") \{\n(.*for_each.*\n)([\s\S]*?)\n\}/,
     'resource "terraform_data" $1 {\n$2input = {\n$3\n}\n}',
   );
   const cwd = makeTempDir({ 'main.tf': main, 'user-data/a.yaml': text, 'user-data/b.yaml': script });

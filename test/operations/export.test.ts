@@ -48,7 +48,7 @@ describe("one node's export", () => {
     const cluster = await generateForExport({ ...KUBEADM, api: { vip: '192.0.2.100' } });
     const { files, script } = await cluster.export('cp2');
     expect(Object.keys(files).filter((path) => path.startsWith('/etc/kubernetes/'))).toEqual([]);
-    expect(script).toMatch(/Join the cluster[^]*install -D -m 644 \S+ \/etc\/kubernetes\/manifests\/kube-vip.yaml/);
+    expect(script).toMatch(/Join the cluster[\s\S]*install -D -m 644 \S+ \/etc\/kubernetes\/manifests\/kube-vip.yaml/);
   });
 
   test("has the files that the user's manifests, kustomizations and charts need, and no others", async () => {
@@ -227,6 +227,13 @@ describe('the token', () => {
     const options = { tokenFile: cluster.tokenFile, embedSecrets: true };
     expect((await cluster.export('cp1', options)).yaml(CONFIG)['agent-token']).toBe('for-the-agents');
     expect((await cluster.export('w1', options)).files['/etc/rancher/rke2/token'].text).toBe('for-the-agents\n');
+  });
+
+  test.each(['', 'two words', 'abcdef.0123456789abcdef', 'a\nb\nc'])('cannot be %j', async (token) => {
+    const cluster = await generateForExport(HARDENED, { '../token': token });
+    await expect(cluster.attempt('cp1', { tokenFile: cluster.tokenFile })).rejects.toMatchObject({
+      id: 'invalid-token',
+    });
   });
 
   test('is refused where another file would carry it to a worker', async () => {

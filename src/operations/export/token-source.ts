@@ -16,13 +16,15 @@ export interface TokenFlags {
 
 export const MAKE_TOKEN_FIX = 'Make one with: openssl rand -hex 32';
 
-function checkTokenText(text: string | null, file: string): TokenSource {
+function checkTokenText({ distro }: Cluster, text: string | null, file: string): TokenSource {
   const lines = listTokenLines(text ?? '');
   const refuse = (message: string): InputError => new InputError('invalid-token', message, MAKE_TOKEN_FIX, { file });
   if (lines.length === 0) throw refuse(text === null ? 'There is no such file.' : 'This file has no token.');
-  const isJoinCommand = /--token[ =][a-z0-9]{6}\.[a-z0-9]{16}\b/.test(text ?? '');
+  const isJoinCommand = distro === 'kubeadm' && /--token[ =][a-z0-9]{6}\.[a-z0-9]{16}\b/.test(text ?? '');
   if (!isJoinCommand && (lines.length > 2 || lines.some((line) => !/^[!-~]+$/.test(line))))
     throw refuse('This is not a token, which is one word of ASCII characters.');
+  if (distro !== 'kubeadm' && /^[a-z0-9]{6}\.[a-z0-9]{16}$/.test(lines[0] ?? ''))
+    throw refuse('This has the form of a bootstrap token, with which a server does not start.');
   return { text: lines.join('\n'), file };
 }
 
@@ -33,12 +35,12 @@ export function findTokenSource(
   flags: TokenFlags & SecretFlags,
 ): TokenSource | undefined {
   const { tokenFile, tokenCommand, secretCommand } = flags;
-  if (tokenFile !== undefined) return checkTokenText(readTextFile(tokenFile, MAX_SETTINGS_BYTES), tokenFile);
+  if (tokenFile !== undefined) return checkTokenText(cluster, readTextFile(tokenFile, MAX_SETTINGS_BYTES), tokenFile);
   if (tokenCommand !== undefined) return { command: tokenCommand };
   const [reference] = findReferences(findSpecToken(cluster, 'token') ?? '');
   if (reference === undefined) return undefined;
   const name = nameSecret(reference.source);
-  if (flags.embedSecrets) return checkTokenText(readSecret(folder, reference.source), name);
+  if (flags.embedSecrets) return checkTokenText(cluster, readSecret(folder, reference.source), name);
   if (secretCommand === undefined) throw makeSecretsError([name]);
   return { command: `set -- ${quoteShellWord(name)}; ${secretCommand}` };
 }
