@@ -7,7 +7,7 @@ has() { command -v "$1" >/dev/null; }
 
 # Arguments: the name of the step's record, a digest of what the step does, and its title.
 begin_step() {
-  record=$home/steps/$1 digest=$2 title=$3 hint='' tries=0
+  record=$home/steps/$1 digest=$2 title=$3 hint='' tries=0 is_private=''
   printf 'kubeusher: %s\n' "$title"
   : >"$home/output"
 }
@@ -31,6 +31,7 @@ prints() {
 prints_nothing() { printed=$("$@" 2>"$home/output") && [ -z "$printed" ]; }
 
 give_up() {
+  [ -z "${is_private:-}" ] || fail "$1 The details may quote a secret, so they are only in $home/output."
   tail -n 20 "$home/output" >&2
   fail "$1"
 }

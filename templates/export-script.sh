@@ -1,5 +1,6 @@
 #!/bin/sh
 # Writes the files of {{description}}, and then sets it up. Made by kubeusher export. Run as root; it can be run again.
+# shellcheck disable=SC2016
 set -eu
 umask 022
 home={{home}}

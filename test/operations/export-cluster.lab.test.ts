@@ -39,7 +39,8 @@ async function runClusterSteps(folder: string, home: string, flags = {}) {
   const script = formatSetupScript({ ...parts, steps, configs: [] }, 'a test');
   mkdirSync(home, { recursive: true });
   writeFiles(home, { 'setup.sh': script });
-  const env = makeProgram('k3s', 'shift; exec kubectl "$@"');
+  // No kubelet confirms that a pod has ended.
+  const env = makeProgram('k3s', 'shift; case $* in *"delete pods"*) set -- "$@" --force ;; esac; exec kubectl "$@"');
   return execa('sh', [join(home, 'setup.sh')], { env, extendEnv: false, reject: false, all: true });
 }
 

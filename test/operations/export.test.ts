@@ -345,6 +345,7 @@ spec:
   test('are fetched on the node before anything is downloaded', async () => {
     const { all, titles, ids } = await (await generateWithSecrets()).export('cp1', { secretCommand: 'get "$1"' });
     expect(all).not.toMatch(/MARKED|bWU6TUFSS0VE/);
+    expect(all.match(/Apply \S+\nis_private=yes/g)?.map((lines) => lines.slice(6, 11))).toEqual(['db.ya', 'https']);
     expect(all).toMatch(/write_secret \S+\/db.yaml db.yaml\n/);
     isBefore(titles, /Fetch the secrets/, /Use the proxy/, /Download https/, /Install k3s/);
     expect(ids).not.toContain('export-has-secret');

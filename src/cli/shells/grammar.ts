@@ -5,7 +5,8 @@ import { DENIALS } from '../../diagnose/denials.ts';
 import { SYMPTOMS } from '../../diagnose/symptoms.ts';
 import { TYPICAL_HOSTS } from '../../host/facts/typical.ts';
 import { formatMinor } from '../../model/cluster.ts';
-import { DISTRO_IDS, POD_SECURITY_LEVELS } from '../../model/spec.ts';
+import { EXPORT_FORMATS } from '../../model/export-format.ts';
+import { DISTRO_IDS, POD_SECURITY_LEVELS, ROLES } from '../../model/spec.ts';
 import { PITFALLS } from '../../pitfalls/pitfalls.ts';
 import { PRESETS } from '../../spec/presets.ts';
 
@@ -49,9 +50,13 @@ function getCompletionValues(command: string, placeholder: string): CompletionVa
     ['name', 'text'],
     ['count', 'text'],
     ['address', 'text'],
+    ['node', 'text'],
+    ['command', 'text'],
+    ['format', EXPORT_FORMATS],
+    ['role', ROLES],
     ['names', OPTIONAL_ADDONS.map(({ name }) => name)],
     ['preset', PRESETS.map(({ id }) => id)],
-    ['distro', command === 'import' ? DISTRO_IDS.filter((id) => id !== 'kubeadm' && id !== 'existing') : DISTRO_IDS],
+    ['distro', command === 'import' ? DISTRO_IDS.filter((id) => id !== 'existing') : DISTRO_IDS],
     ['version', KUBERNETES.map(({ minor }) => formatMinor(minor))],
     ['cni', CNIS],
     ['level', POD_SECURITY_LEVELS],

@@ -81,12 +81,13 @@ function readContent(file: string, isText: boolean): string | Buffer {
 
 async function hashArtifacts(folder: string, named: readonly StepFile[]): Promise<Map<string, string>> {
   const checksums = new Map<string, string>();
-  for (const { path } of named) {
+  for (const path of new Set(named.map((artifact) => artifact.path))) {
     const file = resolve(folder, path);
-    const checksum =
-      checksums.get(path) ??
-      (await computeFileSha256(file).catch((error) => Promise.reject(makeUnreadableError(file, error))));
-    checksums.set(path, checksum);
+    try {
+      checksums.set(path, await computeFileSha256(file));
+    } catch (error) {
+      throw makeUnreadableError(file, error);
+    }
   }
   return checksums;
 }

@@ -12,6 +12,7 @@ import { findReferences, hasReferences } from '../../model/secrets/reference.ts'
 import type { Credentials } from '../../model/spec.ts';
 import type { Secret } from '../../model/step.ts';
 import { isYaml } from '../../plan/edits/edited-file.ts';
+import { makeUnreadableError } from '../../spec/text-file.ts';
 import { MAX_FILE_BYTES } from '../../util/limits.ts';
 import { joinWords } from '../../util/text.ts';
 import type { SourceFile } from './collect-files.ts';
@@ -27,6 +28,8 @@ export interface ProvidedSecrets {
   lines: string[];
   /** The names of the secrets that the files now contain. */
   embedded: string[];
+  /** The paths, as the steps name them, of the files that have a secret on the node. */
+  privatePaths: Set<string>;
 }
 
 /** A bare key or password looks like any other text, so only the name of its file can tell. */
@@ -52,10 +55,18 @@ function parseDocuments(text: string): unknown[] {
   }
 }
 
+function unpack(name: string, content: SourceFile['content']): string {
+  try {
+    return String(name.endsWith('.tgz') ? gunzipSync(content, { maxOutputLength: MAX_FILE_BYTES }) : content);
+  } catch (error) {
+    throw makeUnreadableError(name, error);
+  }
+}
+
 /** Whether one of the user's own files has a secret written in it. */
 function hasOwnSecret({ name, path, content, isGenerated, isSecret, hasFilledReferences }: SourceFile): boolean {
   if (isGenerated) return false;
-  const text = String(/\.(tgz|gz)$/.test(name) ? gunzipSync(content, { maxOutputLength: MAX_FILE_BYTES }) : content);
+  const text = unpack(name, content);
   const isNamedSecret =
     [name, path].some((file) => SECRET_FILE_NAME.test(file)) && !(hasFilledReferences && hasReferences(text));
   return (
@@ -130,6 +141,7 @@ export function makeSecretsError(names: readonly string[]): InputError {
 export function provideSecrets(folder: string, sources: readonly SourceFile[], flags: SecretFlags): ProvidedSecrets {
   const found = new Map(sources.map((file) => [file, listSecretNames(file)]));
   const names = [...new Set([...found.values()].flat())];
+  const privatePaths = new Set([...found].flatMap(([{ namedAs }, own]) => (own.length > 0 ? namedAs : [])));
   const convert = (change: (file: SourceFile) => SourceFile): SourceFile[] =>
     sources.map((file) => {
       if (found.get(file)?.length === 0) return file;
@@ -137,7 +149,7 @@ export function provideSecrets(folder: string, sources: readonly SourceFile[], f
       return { ...change(file), ...(listReferences(file).length > 0 && { mode: 0o600 }) };
     });
   if (names.length === 0 || flags.embedSecrets)
-    return { files: convert((file) => embed(folder, file)), lines: [], embedded: names };
+    return { files: convert((file) => embed(folder, file)), lines: [], embedded: names, privatePaths };
   if (flags.secretCommand === undefined) throw makeSecretsError(names);
   const lines = [`secret_command=${quoteShellWord(flags.secretCommand)}`];
   const files = convert((source) => {
@@ -145,5 +157,5 @@ export function provideSecrets(folder: string, sources: readonly SourceFile[], f
     lines.push(...fetched.lines);
     return fetched.file;
   });
-  return { files, lines, embedded: [] };
+  return { files, lines, embedded: [], privatePaths };
 }

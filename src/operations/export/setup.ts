@@ -119,6 +119,7 @@ export async function gatherSetup(
       checksums: new Map([...computeChecksums(secrets.files), ...collected.artifacts]),
       configs: secrets.files.filter(({ isPlaced }) => isPlaced),
       inputs: secrets.files.filter(({ isPlaced }) => !isPlaced),
+      privatePaths: secrets.privatePaths,
       secretLines: secrets.lines,
     },
     embedded: [

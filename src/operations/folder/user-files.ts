@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { InputError } from '../../model/errors.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import { hasReferences } from '../../model/secrets/reference.ts';
 import { type ChartValues, isMap, isRemoteChart, type Spec } from '../../model/spec.ts';
+import { isYaml } from '../../plan/edits/edited-file.ts';
 import type { UserFiles } from '../../plan/input.ts';
 import { makeUnreadableError, readFileBytes, readTextFile } from '../../spec/text-file.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
@@ -48,20 +50,31 @@ function hashChart(chart: string): string | null {
   }
 }
 
-/** Parses the file as helm does, for which the last of two equal keys wins. */
-function readValues(file: string): object | null {
-  const text = readTextFile(file, MAX_SETTINGS_BYTES);
-  if (text === null) return null;
+/** Parses the text as helm does, for which the last of two equal keys wins. */
+function parseDocuments(text: string, file: string): unknown[] {
   try {
-    const values = load(text, { schema: CORE_SCHEMA, json: true }) ?? {};
-    if (isMap(values)) return values;
+    return loadAll(text, null, { schema: CORE_SCHEMA, json: true });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's own words may quote a password.
     const fix = 'Check the indentation, brackets and quotes on this line and the one before.';
     throw new InputError('invalid-yaml', 'This is not valid YAML.', fix, { file, line: (error.mark?.line ?? 0) + 1 });
   }
+}
+
+function readValues(file: string): object | null {
+  const text = readTextFile(file, MAX_SETTINGS_BYTES);
+  if (text === null) return null;
+  const [values, ...others] = parseDocuments(text, file);
+  if (others.length === 0 && (values == null || isMap(values))) return values ?? {};
   throw new InputError('invalid-yaml', 'This is not a values file.', 'Write keys with values.', { file, line: 1 });
+}
+
+function readNodeFile(file: string): string | null {
+  const text = readTextFile(file, MAX_SETTINGS_BYTES);
+  // A secret is filled into YAML as a string, which takes a file that can be parsed.
+  if (text !== null && isYaml(file) && hasReferences(text)) parseDocuments(text, file);
+  return text;
 }
 
 export function listValuesFiles({ addons = {}, charts = [] }: Spec): string[] {
@@ -79,7 +92,7 @@ export function readUserFiles(folder: string, spec: Spec): UserFiles {
       spec.mounts?.map(({ path }) => path) ?? [],
       (path) => statIfPresent(path)?.isDirectory() === false,
     ),
-    nodeFiles: readEach(spec.files?.map(({ from }) => from) ?? [], (path) => readTextFile(path, MAX_SETTINGS_BYTES)),
+    nodeFiles: readEach(spec.files?.map(({ from }) => from) ?? [], readNodeFile),
   };
 }
 

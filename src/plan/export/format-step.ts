@@ -63,11 +63,18 @@ function formatNodeSettings(context: ScriptContext, { kubectl, nodes }: NodeSett
   });
 }
 
+/**
+ * A service that cannot join never finishes starting, and a pod on a dead node is never deleted. A service must not
+ * inherit the lock either.
+ */
+function limitTime({ phase }: Step, line: string): string {
+  return phase === 'start' || phase === 'proof' ? `timeout "$step_limit" ${line} 9>&-` : line;
+}
+
 /** Each line is one command, or ends in one, so that `set -e` stops the script when it fails. */
 function formatAction(context: ScriptContext, step: Step, action: Action): string[] {
   const format = (command: Command): string => formatNodeCommand(context, command);
-  // A service that cannot join never finishes starting. It must not inherit the lock either.
-  const limit = (line: string): string => (step.phase === 'start' ? `timeout "$step_limit" ${line} 9>&-` : line);
+  const limit = (line: string): string => limitTime(step, line);
   switch (action.kind) {
     case 'run':
       return [limit(format(action.command)) + (action.stdinFile ? ` <${locate(context, action.stdinFile)}` : '')];
@@ -114,10 +121,9 @@ function formatActions(context: ScriptContext, step: Step): string[] {
     // Helm refuses a release whose last revision was interrupted.
     const selector = `owner=helm,name=${installs.name},status in (pending-install,pending-upgrade)`;
     const argv = ['kubectl', '--kubeconfig', FOLDER_KUBECONFIG, 'delete', 'secret', '--selector', selector];
-    return [
-      `quietly ${formatNodeCommand(context, { argv: [...argv, '--namespace', installs.namespace] })} || give_up 'The API server does not answer.'`,
-      ...lines,
-    ];
+    const recover = formatNodeCommand(context, { argv: [...argv, '--namespace', installs.namespace] });
+    // A chart's notes may have a password, and the output of a first boot is often on a console.
+    return [recover, ...lines].map((line) => `quietly ${line} || give_up 'The chart was not installed.'`);
   }
   const isJoin = step.id === 'start' && context.isJoining;
   return isJoin ? [`until ${joinTests(lines)}; do prepare_next_try; done`] : lines;
@@ -174,9 +180,12 @@ function formatPlannedStep(context: ScriptContext, step: Step): string[] {
   const hint = command && formatNodeCommand({ ...context, isPool: false }, command);
   return [
     ...(hint === undefined ? [] : [`hint=${quote(context, hint)}`]),
+    ...(step.installs && listStepFiles(step).some(({ path }) => context.privatePaths.has(path))
+      ? ['is_private=yes']
+      : []),
     ...formatLookups(context, step),
     ...(tests.length === 0 || work.length === 0 ? work : [`if ! ${group(tests)}; then`, ...indent(work), 'fi']),
-    ...cleanUp.map((command) => formatNodeCommand(context, command)),
+    ...cleanUp.map((command) => limitTime(step, formatNodeCommand(context, command))),
   ];
 }
 

@@ -22,7 +22,7 @@ import { WORKER_TOKEN } from './rancher-tokens.ts';
 import { getRootKubectl } from './select-steps.ts';
 import { formatHereDocument, type ScriptContext, VARIABLES } from './shell-words.ts';
 
-export interface SetupParts extends Pick<ScriptContext, 'home' | 'paths' | 'checksums'> {
+export interface SetupParts extends Pick<ScriptContext, 'home' | 'paths' | 'checksums' | 'privatePaths'> {
   plan: Plan;
   node: Node;
   steps: readonly SetupStep[];

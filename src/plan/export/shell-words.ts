@@ -11,6 +11,8 @@ export interface ScriptContext {
   checksums: ReadonlyMap<string, string>;
   /** The paths on the node of the files that are in place before the script runs. */
   placed: ReadonlySet<string>;
+  /** The paths, as the steps name them, behind which there is a secret. */
+  privatePaths: ReadonlySet<string>;
   isJoining: boolean;
   isPool: boolean;
 }
