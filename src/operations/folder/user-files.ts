@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { InputError } from '../../model/errors.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import { hasReferences } from '../../model/secrets/reference.ts';
 import { type ChartValues, isMap, isRemoteChart, type Spec } from '../../model/spec.ts';
+import { isYaml } from '../../plan/edits/edited-file.ts';
 import type { UserFiles } from '../../plan/input.ts';
 import { makeUnreadableError, readFileBytes, readTextFile } from '../../spec/text-file.ts';
 import { MAX_SETTINGS_BYTES } from '../../util/limits.ts';
@@ -22,7 +24,7 @@ function statIfPresent(path: string): Stats | undefined {
 }
 
 /** Helm follows symbolic links, so this does too. The limit also ends a loop of them. */
-function listChartFiles(chart: string): string[] {
+export function listChartFiles(chart: string): string[] {
   const [files, paths] = [[] as string[], ['']];
   for (const path of paths) {
     const stats = statIfPresent(join(chart, path));
@@ -48,27 +50,38 @@ function hashChart(chart: string): string | null {
   }
 }
 
-/** Parses the file as helm does, for which the last of two equal keys wins. */
-function readValues(file: string): object | null {
-  const text = readTextFile(file, MAX_SETTINGS_BYTES);
-  if (text === null) return null;
+/** Parses the text as helm does, for which the last of two equal keys wins. */
+function parseDocuments(text: string, file: string): unknown[] {
   try {
-    const values = load(text, { schema: CORE_SCHEMA, json: true }) ?? {};
-    if (isMap(values)) return values;
+    return loadAll(text, null, { schema: CORE_SCHEMA, json: true });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's own words may quote a password.
     const fix = 'Check the indentation, brackets and quotes on this line and the one before.';
     throw new InputError('invalid-yaml', 'This is not valid YAML.', fix, { file, line: (error.mark?.line ?? 0) + 1 });
   }
+}
+
+function readValues(file: string): object | null {
+  const text = readTextFile(file, MAX_SETTINGS_BYTES);
+  if (text === null) return null;
+  const [values, ...others] = parseDocuments(text, file);
+  if (others.length === 0 && (values == null || isMap(values))) return values ?? {};
   throw new InputError('invalid-yaml', 'This is not a values file.', 'Write keys with values.', { file, line: 1 });
+}
+
+function readNodeFile(file: string): string | null {
+  const text = readTextFile(file, MAX_SETTINGS_BYTES);
+  // A secret is filled into YAML as a string, which takes a file that can be parsed.
+  if (text !== null && isYaml(file) && hasReferences(text)) parseDocuments(text, file);
+  return text;
 }
 
 export function listValuesFiles({ addons = {}, charts = [] }: Spec): string[] {
   return [...Object.values(addons), ...charts].flatMap(({ values }) => (typeof values === 'string' ? values : []));
 }
 
-/** Reads the local charts, the values files and the mounted folders that the spec names. */
+/** Reads the local charts, the values files, the mounted folders and the nodes' files that the spec names. */
 export function readUserFiles(folder: string, spec: Spec): UserFiles {
   const readEach = <T>(paths: readonly string[], read: (path: string) => T): Map<string, T> =>
     new Map(paths.map((path) => [path, read(resolve(folder, path))]));
@@ -79,12 +92,13 @@ export function readUserFiles(folder: string, spec: Spec): UserFiles {
       spec.mounts?.map(({ path }) => path) ?? [],
       (path) => statIfPresent(path)?.isDirectory() === false,
     ),
+    nodeFiles: readEach(spec.files?.map(({ from }) => from) ?? [], readNodeFile),
   };
 }
 
-/** Returns the spec with `mapPath` applied to the paths of its manifests, charts, values files and mounts. */
+/** Returns the spec with `mapPath` applied to the paths of its manifests, charts, values files, mounts and files. */
 export function mapUserPaths(spec: Spec, mapPath: (path: string) => string): Spec {
-  const { manifests, addons, charts, mounts } = spec;
+  const { manifests, addons, charts, mounts, files } = spec;
   const mapValues = <T extends { values?: ChartValues }>(owner: T): T =>
     typeof owner.values === 'string' ? { ...owner, values: mapPath(owner.values) } : owner;
   return {
@@ -99,5 +113,6 @@ export function mapUserPaths(spec: Spec, mapPath: (path: string) => string): Spe
       ),
     }),
     ...(mounts && { mounts: mounts.map((mount) => ({ ...mount, path: mapPath(mount.path) })) }),
+    ...(files && { files: files.map((file) => ({ ...file, from: mapPath(file.from) })) }),
   };
 }
