@@ -18,7 +18,12 @@ function listTypedLines(readme: string, { name, role, address = '' }: NodeSpec) 
   const groups = ['every node', role === 'worker' ? 'every worker' : 'every control plane'];
   return [...readme.matchAll(/^On (.*):\n\n```sh\n([\s\S]*?)\n```$/gm)]
     .filter(([, place]) => groups.includes(place) || place.split(/, | and /).includes(name))
-    .flatMap(([, , block]) => block.replaceAll('$NODE', name).replaceAll('<address>', address).split('\n'));
+    .flatMap(([, , block]) =>
+      block
+        .replace(/"\$NODE"|\$NODE/g, name)
+        .replaceAll('<address>', address)
+        .split('\n'),
+    );
 }
 
 describe('the steps', () => {
@@ -90,8 +95,8 @@ describe('the upgrade', () => {
       expect(section.match(events)).toEqual([
         '# Save a snapshot',
         ...turn('s1', 's1'),
-        ...turn('s2 and s3', '$NODE'),
-        ...turn('w1 and w2', '$NODE'),
+        ...turn('s2 and s3', '"$NODE"'),
+        ...turn('w1 and w2', '"$NODE"'),
       ]);
       expect(section).not.toMatch(/Paste|first start|start-kubeadm/);
     },

@@ -11,6 +11,7 @@ export interface CommandBlock {
 }
 
 export const NODE_VARIABLE = '$NODE';
+export const QUOTED_NODE_VARIABLE = `"${NODE_VARIABLE}"`;
 const ADDRESS_PLACEHOLDER = '<address>';
 
 export const formatStep = (step: Step): string[] => [`# ${step.title}`, ...formatStepCommands(step)];
@@ -62,9 +63,11 @@ export function generalize(texts: readonly NodeText[]): string | undefined {
       continue;
     }
     const line = result.slice(result.lastIndexOf('\n') + 1);
+    const [isName, isComment] = [isEverywhere(({ name }) => name), line.startsWith('#')];
+    if (isComment && isName) result += NODE_VARIABLE;
+    else if (isComment && isEverywhere(({ address }) => address)) result += ADDRESS_PLACEHOLDER;
     // The shell does not expand a variable between single quotes.
-    if (isEverywhere(({ name }) => name) && (line.startsWith('#') || !line.includes("'"))) result += NODE_VARIABLE;
-    else if (isEverywhere(({ address }) => address) && line.startsWith('#')) result += ADDRESS_PLACEHOLDER;
+    else if (isName && !line.includes("'")) result += QUOTED_NODE_VARIABLE;
     else return undefined;
   }
   return result;

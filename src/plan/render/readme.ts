@@ -14,6 +14,7 @@ import {
   joinBlocks,
   listSharedBlocks,
   NODE_VARIABLE,
+  QUOTED_NODE_VARIABLE,
   toCommandBlock,
 } from './command-blocks.ts';
 import { describeChoices, findIngressUrl } from './describe.ts';
@@ -55,7 +56,10 @@ function completeBlocks(blocks: readonly CommandBlock[]): CommandBlock[] {
 /** One worker gets the block that several would share, so that adding a worker leaves the steps as they are. */
 function formatSharedBlock(cluster: Cluster, block: CommandBlock): string {
   if (findGroupName(cluster, block.nodes) !== 'every worker') return formatBlock(cluster, block);
-  const code = formatCodeBlock(block.lines).replaceAll(` nodes/${block.nodes[0]}/`, () => ` nodes/${NODE_VARIABLE}/`);
+  const code = formatCodeBlock(block.lines).replaceAll(
+    ` nodes/${block.nodes[0]}/`,
+    () => ` nodes/${QUOTED_NODE_VARIABLE}/`,
+  );
   return `On every worker:\n\n${code}`;
 }
 

@@ -16,6 +16,7 @@ import {
   listSharedBlocks,
   NODE_VARIABLE,
   type NodeText,
+  QUOTED_NODE_VARIABLE,
   toCommandBlock,
 } from './command-blocks.ts';
 
@@ -49,7 +50,7 @@ function formatTurns(cluster: Cluster, turns: ManualUpgrade['turns']): string[] 
     return [
       `### Upgrade ${joinWords(group.map(({ node }) => node.name))}`,
       ...(group.length > 1 ? [note] : []),
-      text.replaceAll(`On ${NODE_VARIABLE}:`, 'On the node that you are upgrading:'),
+      text.replaceAll(`On ${QUOTED_NODE_VARIABLE}:`, 'On the node that you are upgrading:'),
     ];
   });
 }
