@@ -208,6 +208,7 @@ split_tokens() {
 read_flag() { list_secret_lines | sed -n "s/.*--$1[ =]\([^ ]*\).*/\1/p" | head -n 1; }
 
 # Sets `join_token`, `ca_hash` and `certificate_key` for kubeadm. $1 says whether they may be derived.
+# shellcheck disable=SC2034
 split_join_token() {
   join_token=$(read_flag token) ca_hash=$(read_flag discovery-token-ca-cert-hash)
   certificate_key=$(read_flag certificate-key)

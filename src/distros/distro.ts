@@ -251,6 +251,11 @@ export interface Distro {
   datastore?: DistroDatastore;
 }
 
+/** Whether each node can set itself up, with no tool on the workstation. */
+export function canExport({ provider, nodes }: Distro): boolean {
+  return provider === 'machines' && !nodes.hasOwnSsh;
+}
+
 /** Lists one node for each host that kubeusher prepares. Nodes that are containers share a host. */
 export function listHostNodes({ nodes }: Cluster, { provider }: Distro): Node[] {
   return { containers: nodes.slice(0, 1), machines: nodes, existing: [] }[provider];

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { canExport } from '../distros/distro.ts';
 import { DISTROS } from '../distros/distros.ts';
 import { formatOwnCommand, formatSpecFlag } from '../engine/own-command.ts';
 import { InputError } from '../model/errors.ts';
@@ -19,6 +20,7 @@ import type { TokenFlags } from './export/token-source.ts';
 import { parseFlag } from './flag-value.ts';
 import { readInputs, requireSpec } from './folder/inputs.ts';
 import { buildPlanInput, type PreparedFolder, prepareFolder } from './folder/prepare.ts';
+import { findStaleFiles } from './folder/stale-files.ts';
 import { addManifestFindings } from './folder/user-manifests.ts';
 
 export interface ExportOptions extends TokenFlags, SecretFlags {
@@ -49,8 +51,8 @@ function checkFlags(name: string | undefined, options: ExportOptions): void {
   }
 }
 
-function reportStaleFolder({ folder, changes }: PreparedFolder): Finding[] {
-  const stale = changes.map(({ path }) => path).filter((path) => !path.startsWith('.kubeusher/'));
+function reportStaleFolder(prepared: PreparedFolder): Finding[] {
+  const [{ folder }, { stale }] = [prepared, findStaleFiles(prepared)];
   if (stale.length === 0) return [];
   const shown = stale.length > 4 ? [...stale.slice(0, 3), `${stale.length - 3} more`] : stale;
   const message = existsSync(join(folder, LOCK_FILE))
@@ -68,8 +70,8 @@ export function loadPlannedFolder(file: string | undefined): {
 } {
   const inputs = readInputs({ file });
   const spec = requireSpec(inputs, 'Pass -f with a generated folder.');
-  const { provider, nodes, label } = DISTROS[spec.distro];
-  if (provider !== 'machines' || nodes.hasOwnSsh) {
+  const { label } = DISTROS[spec.distro];
+  if (!canExport(DISTROS[spec.distro])) {
     const message = `export is for k3s, RKE2 and kubeadm, whose machines can set themselves up. This spec is for ${label}.`;
     throw new InputError('usage', message, "Use apply, or the steps in the folder's README.");
   }

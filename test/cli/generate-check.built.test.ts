@@ -42,15 +42,14 @@ const addWorker = (folder: string) =>
     text.replace(/.*name: w1.*\n/, '$&  - { name: w2, role: worker, address: 192.0.2.22, os: rocky-9 }\n'),
   );
 
-test('four hardened Rocky nodes take under 2,446 lines, and one more worker changes under 250', async () => {
+test('four hardened Rocky nodes take under 2,000 lines, and one more worker changes under 250', async () => {
   const folder = await makeRepository(formatSpec('s1', 's2', 's3', 'w1'));
   const countLines = (numstat: string) =>
     numstat
       .match(/^\d+\t\d+/gm)
       ?.flatMap((pair) => pair.split('\t'))
       .reduce((sum, count) => sum + Number(count), 0);
-  // With a copy of every file for each node and for each merge base, the folder has 4,892 lines.
-  expect(countLines(git(folder, 'show', '--numstat', '--format='))).toBeLessThan(4892 / 2);
+  expect(countLines(git(folder, 'show', '--numstat', '--format='))).toBeLessThan(2000);
   addWorker(folder);
   await generate(folder);
   git(folder, 'add', '--all');

@@ -14,8 +14,7 @@ const schema = JSON.parse(formatEditorSchema());
 const compileValidator = (jsonSchema: object) => new Ajv({ strict: true, allowUnionTypes: true }).compile(jsonSchema);
 const isValid = compileValidator(schema);
 
-function listDescribedPaths(given: typeof schema, path = ''): string[] {
-  const node = given.$ref ? schema.definitions[given.$ref.split('/').at(-1)] : given;
+function listDescribedPaths(node: typeof schema, path = ''): string[] {
   const children = [
     ...Object.entries(node.properties ?? {}).map(([key, child]) => [path ? `${path}.${key}` : key, child]),
     ...(node.items ? [[`${path}[]`, node.items]] : []),
@@ -67,6 +66,7 @@ test.each([
 test('every choice that the schema offers is accepted by the parser, and every preset is valid', () => {
   const inLists = {
     'nodes[].role': (role) => `nodes: [role: ${role}]`,
+    'files[].role': (role) => `files: [{ from: a, to: /a, role: ${role} }]`,
     'charts[].podSecurity': (level) => `charts: [{ name: a, chart: ./a, podSecurity: ${level} }]`,
   };
   const choices = Object.entries(makeKeyDocs(ADDONS)).flatMap(([path, doc]) =>

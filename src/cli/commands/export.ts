@@ -10,7 +10,8 @@ export const exportCommand: CommandDefinition<ExportOptions> = {
   description: "print a node's whole set-up for its first boot, as a script, cloud-init or Ignition",
   examples: [
     ['A script for the only node of ./k3s', 'export -f k3s'],
-    ['User data for that node', 'export node-1 -f k3s --format cloud-init'],
+    ['User data for a node', 'export control-plane-1 -f k3s --format cloud-init'],
+    ['With a token that the node fetches', "export -f k3s --token-command 'cat /mnt/secrets/token'"],
   ],
   define: (command) =>
     command

@@ -1,3 +1,4 @@
+import { canExport } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, groupAcrossHosts } from '../../model/finding.ts';
@@ -93,8 +94,8 @@ export function formatReadme(
     ['| Choice | Value |', '|---|---|', ...rows].join('\n'),
     ...formatPitfallsSection(cluster, findings),
     '## Steps',
-    distro.provider === 'machines' && !distro.nodes.hasOwnSsh && cluster.nodes[0].host === undefined
-      ? `Give each node a \`host\` and run \`kubeusher apply\` here, or type these ${where}.`
+    canExport(distro) && cluster.nodes[0].host === undefined
+      ? `Give each node a \`host\` and run \`kubeusher apply\` here, or give each machine what \`kubeusher export NODE\` prints, or type these ${where}.`
       : `Run \`kubeusher apply\` here, or type the same steps ${where}.`,
     ...formatSteps(cluster, steps, sharesBlocks),
     ...(url === undefined ? [] : [`The ingress is then reachable at ${url}`]),

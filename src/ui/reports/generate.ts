@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { canExport } from '../../distros/distro.ts';
 import { DISTROS } from '../../distros/distros.ts';
 import { escapeLeadingDash, formatOwnCommand, formatSpecFlag } from '../../engine/own-command.ts';
 import { formatShellLine } from '../../model/command.ts';
@@ -43,12 +44,17 @@ function formatNextSteps(plan: Plan, folder: string): Line[] {
     },
     command(formatOwnCommand('apply', ...formatSpecFlag(folder))),
   ];
+  const exportLines: Line[] = [
+    { text: "Or export each node's set-up for its first boot:", tone: 'heading' },
+    command(formatOwnCommand('export', nodes[0].name, ...formatSpecFlag(folder), '--format', 'cloud-init')),
+  ];
   const manualLines: Line[] = [
     { text: 'Or run the steps manually on each node:', tone: 'heading' },
     command(formatShellLine(['cat', escapeLeadingDash(join(folder, 'README.md'))])),
   ];
   return [
     ...applyLines,
+    ...(lacksHosts && canExport(DISTROS[distro]) ? exportLines : []),
     ...(lacksHosts ? manualLines : []),
     ...(url === undefined ? [] : [{ text: `The ingress will be reachable at ${url}` }]),
   ];
