@@ -70,7 +70,7 @@ function formatCommandSection(command: Command) {
     `## ${code(name)}`,
     `${code(help.commandUsage(command))}: ${command.description()}. See [the guide](${GUIDES[name]}).`,
     name === 'init'
-      ? "It takes [`generate`'s flags](#generate) as starting answers, and `--plain` in place of `--json`."
+      ? "It takes [`generate`'s flags](#generate) as starting answers, except `--check`, and `--plain` in place of `--json`."
       : formatTable(['Argument or flag', 'Meaning'], rows),
     ['```sh', ...formatExamples(name), '```'].join('\n'),
   ].join('\n\n');
@@ -80,7 +80,11 @@ test('docs/commands.md has every command, flag and exit code, and the limits on 
   const { commands } = createParseOnlyProgram();
   const listFlags = (name: string) =>
     commands.find((command) => command.name() === name)?.options.map(({ long }) => long);
-  expect(listFlags('init')).toEqual(listFlags('generate')?.map((flag) => (flag === '--json' ? '--plain' : flag)));
+  expect(listFlags('init')).toEqual(
+    listFlags('generate')
+      ?.filter((flag) => flag !== '--check')
+      .map((flag) => (flag === '--json' ? '--plain' : flag)),
+  );
   const overview = commands.map((command) => [
     `[${code(command.name())}](#${command.name()})`,
     capitalize(command.description()),
