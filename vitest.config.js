@@ -36,6 +36,8 @@ class ProjectOrderSequencer extends BaseSequencer {
 }
 
 export default defineConfig({
+  // The HCL parser's WebAssembly is imported with `?inline`.
+  assetsInclude: ['**/*.wasm'],
   test: {
     projects: PROJECTS.map((test) => ({ extends: true, test })),
     sequence: { sequencer: ProjectOrderSequencer },

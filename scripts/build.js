@@ -56,6 +56,7 @@ export const buildOptions = {
   target: 'node20',
   jsx: 'automatic',
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
+  loader: { '.wasm': 'dataurl' },
   alias: {
     // yaml's browser build is the same code as ES modules, so it can be tree-shaken. It also does not read process.env
     // for every token.

@@ -6,25 +6,53 @@ import { InputError } from '../model/errors.ts';
 import type { DistroId } from '../model/spec.ts';
 import { joinWords } from '../util/text.ts';
 import type { ConfigEntry } from './common/entry.ts';
-import type { ImportSource } from './common/job.ts';
+import { createNotImportableError, type ImportSource } from './common/job.ts';
+import { hasKubeadmConfig } from './kubeadm/objects.ts';
 
-export type ConfigFormat = 'kind' | 'rke' | RancherProduct;
+/** The formats that are written in YAML. */
+export type ConfigFormat = 'kind' | 'k3d' | 'kubeadm' | 'rke' | RancherProduct;
+/** The formats that are not. `state` is Terraform's state, and `script` is a shell script or a systemd unit. */
+export type TextFormat = 'terraform' | 'state' | 'script';
+
+type SourceText = Pick<ImportSource, 'file' | 'text'>;
 
 export const KIND_V1ALPHA3 = 'kind.sigs.k8s.io/v1alpha3';
 const KIND_VERSIONS = [KIND_V1ALPHA3, 'kind.x-k8s.io/v1alpha4'];
 const PRODUCTS: readonly RancherProduct[] = ['k3s', 'rke2'];
 const KEYS = { k3s, rke2 };
 
-export function createNotImportableError(file: string, message: string): InputError {
-  const fix = 'Pass a kind config, an RKE cluster.yml, or the config.yaml of k3s or RKE2.';
-  return new InputError('not-importable', message, fix, { file });
+const TARGETS: Record<ConfigFormat, readonly [DistroId, ...DistroId[]]> = {
+  kind: ['kind'],
+  k3d: ['k3s'],
+  kubeadm: ['kubeadm'],
+  rke: ['rke', 'rke2'],
+  k3s: ['k3s'],
+  rke2: ['rke2'],
+};
+
+export const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$/;
+export const VARIABLES_FILE = /\.tfvars(\.json)?$/;
+const MENTIONS_INSTALL =
+  /get\.(k3s|rke2)\.io|INSTALL_(K3S|RKE2)_|(k3s|rke2)[-/]install\.sh|\b(k3s|rke2)["']?[\s\\]{1,100}["']?(server|agent)\b|\/etc\/rancher\/(k3s|rke2)\/config\.yaml/;
+const YAML_START = /^(---|[-%[{]|["']?[\w.+-]+["']? *:(\s|$))/;
+
+/** Returns `undefined` for a file that should be read as YAML. */
+export function detectTextFormat(file: string, text: string): TextFormat | undefined {
+  if (TERRAFORM_FILE.test(file) || VARIABLES_FILE.test(file)) return 'terraform';
+  const code = text.replace(/^[ \t]*#.*/gm, '').trimStart();
+  if (code.startsWith('{') && /"(terraform|format)_version"\s*:/.test(code)) return 'state';
+  if (code.startsWith('{') && /"rke_cluster"\s*:/.test(code)) return 'terraform';
+  const isUnit = /^\[Service\]/m.test(code);
+  if (YAML_START.test(code) && !text.startsWith('#!') && !isUnit) return undefined;
+  if (/^[ \t]*resource[ \t]+"?rke_cluster\b/m.test(code)) return 'terraform';
+  return MENTIONS_INSTALL.test(code) ? 'script' : undefined;
 }
 
 function pickIfUnique(products: readonly RancherProduct[]): RancherProduct | undefined {
   return products.length === 1 ? products[0] : undefined;
 }
 
-function detectProduct(keys: readonly string[], { file, text }: ImportSource): RancherProduct {
+function detectProduct(keys: readonly string[], { file, text }: SourceText): RancherProduct {
   const listProductsWithKey = (key: string): RancherProduct[] =>
     PRODUCTS.filter((product) => Object.hasOwn(KEYS[product], key));
   const findProductInName = (part: string): RancherProduct | undefined =>
@@ -45,14 +73,20 @@ function detectProduct(keys: readonly string[], { file, text }: ImportSource): R
   throw new InputError('ambiguous-distro', message, 'Add --distro k3s or --distro rke2.', { file });
 }
 
-function detectFormat(root: ConfigEntry, source: ImportSource, requestedDistro: DistroId | undefined): ConfigFormat {
+export function detectConfigFormat(
+  documents: readonly ConfigEntry[],
+  source: SourceText,
+  requestedDistro?: DistroId,
+): ConfigFormat {
   const { file } = source;
+  const [root] = documents;
+  if (root === undefined) throw createNotImportableError(file, 'This file has no settings.');
+  if (hasKubeadmConfig(documents)) return 'kubeadm';
   const apiVersion = root.at('apiVersion').text ?? '';
   if (root.at('kind').text === 'Cluster' && KIND_VERSIONS.includes(apiVersion)) return 'kind';
   if (apiVersion.startsWith('kind.'))
     throw createNotImportableError(file, 'Only v1alpha3 and v1alpha4 kind configs can be imported.');
-  if (apiVersion.startsWith('kubeadm.'))
-    throw createNotImportableError(file, 'This is a kubeadm config, which cannot be imported.');
+  if (apiVersion.startsWith('k3d.io/')) return 'k3d';
   if (apiVersion !== '' || root.at('kind').exists)
     throw createNotImportableError(file, 'This is a Kubernetes object, not the config of a distribution.');
   if (root.at('distro').exists)
@@ -71,16 +105,10 @@ function detectFormat(root: ConfigEntry, source: ImportSource, requestedDistro: 
   return requestedProduct ?? detectProduct(known, source);
 }
 
-/** Detects the file's format, and the distribution of the spec to create from it. */
-export function detectConfigFormat(
-  root: ConfigEntry,
-  source: ImportSource,
-  requestedDistro?: DistroId,
-): { format: ConfigFormat; distro: DistroId } {
-  const format = detectFormat(root, source, requestedDistro);
-  const targets: DistroId[] = format === 'rke' ? ['rke', 'rke2'] : [format];
-  if (requestedDistro === undefined || targets.includes(requestedDistro))
-    return { format, distro: requestedDistro ?? format };
+/** Chooses the distribution of the spec. `format` is the one that the source's settings are written for. */
+export function chooseDistro(format: ConfigFormat, file: string, requestedDistro?: DistroId): DistroId {
+  const targets = TARGETS[format];
+  if (requestedDistro === undefined || targets.includes(requestedDistro)) return requestedDistro ?? targets[0];
   const message = `This ${format} config cannot be converted to a spec for ${requestedDistro}.`;
-  throw new InputError('usage', message, `Use --distro ${joinWords(targets, 'or')}.`, { file: source.file });
+  throw new InputError('usage', message, `Use --distro ${joinWords(targets, 'or')}.`, { file });
 }

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
-import { LineCounter } from 'yaml';
 import gitignore from '../../templates/gitignore?raw';
 import { ADDONS } from '../addons/addons.ts';
 import { listEditorSchemaChanges } from '../engine/folder/editor-schema.ts';
 import { writeFolder } from '../engine/folder/write-folder.ts';
+import type { ImportSource } from '../importers/common/job.ts';
+import { detectTextFormat } from '../importers/detect-format.ts';
 import { type ImportedConfig, importConfig } from '../importers/import-config.ts';
 import { InputError } from '../model/errors.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
@@ -19,10 +20,8 @@ import { parseDistro } from '../spec/schema.ts';
 import { findStrayText } from '../spec/stray-text.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import { formatSpec } from '../spec/write-spec.ts';
-import { parseDocumentsWithinLimits } from '../spec/yaml-limits.ts';
-import { replaceNoBreakSpaces } from '../spec/yaml-source.ts';
-import { MAX_SETTINGS_BYTES } from '../util/limits.ts';
 import { parseFlag } from './flag-value.ts';
+import { openSource } from './import/source.ts';
 
 export interface ImportResult {
   findings: Finding[];
@@ -37,33 +36,13 @@ export interface ImportOptions {
   output?: string;
 }
 
-function readSource(file: string): string {
-  const content = readTextFile(file, MAX_SETTINGS_BYTES);
-  if (content === null) throw new InputError('unreadable-file', 'There is no such file.', 'Check the path.', { file });
-  const text = replaceNoBreakSpaces(content);
-  // The config becomes a spec, so the limits of a spec apply.
-  parseDocumentsWithinLimits(text, file, new LineCounter());
-  return text;
-}
-
-function readIfPossible(path: string): string | null {
+function importSource(source: ImportSource, distro: DistroId | undefined): ImportedConfig {
+  const { file, text } = source;
   try {
-    return readTextFile(path, MAX_SETTINGS_BYTES);
+    return fitImport(importConfig(source, distro), file);
   } catch (error) {
-    // A file that exists but is not valid text must not be treated as missing.
-    if (error instanceof InputError && error.place.line !== undefined) throw error;
-    return null;
-  }
-}
-
-function importFile(file: string, output: string | undefined, distro: DistroId | undefined): ImportedConfig {
-  const text = readSource(file);
-  try {
-    const source = { file, text, output, read: readIfPossible };
-    return fitImport(importConfig(source, distro), source);
-  } catch (error) {
-    const isSyntax = error instanceof InputError && error.id === 'invalid-yaml';
-    const stray = isSyntax ? findStrayText(text, error.place.line ?? 1) : undefined;
+    const isSyntax = error instanceof InputError && error.id === 'invalid-yaml' && error.place.file === file;
+    const stray = isSyntax && !detectTextFormat(file, text) ? findStrayText(text, error.place.line ?? 1) : undefined;
     throw stray ? new InputError('invalid-yaml', stray.message, stray.fix, { file, line: stray.line }) : error;
   }
 }
@@ -129,11 +108,16 @@ function writeImportedFiles({ folder, files }: ImportedConfig, text: string): vo
 }
 
 /** Converts another tool's config into a spec, and writes nothing. */
-export function planImport(file: string, options: ImportOptions): { imported: ImportedConfig; result: ImportResult } {
+export function planImport(
+  path: string,
+  options: ImportOptions,
+  stdin?: Buffer,
+): { imported: ImportedConfig; result: ImportResult } {
   const distro = parseFlag('--distro', options.distro, parseDistro);
   const output = parseFlag('--output', options.output, parseSingleLine) && options.output;
-  const imported = importFile(file, output, distro);
-  const { spec, findings } = planImported(imported, file);
+  const source = { ...openSource(path, stdin), output };
+  const imported = importSource(source, distro);
+  const { spec, findings } = planImported(imported, source.file);
   const { folder } = imported;
   const result = {
     findings: sortBySeverity([...imported.findings, ...findings]),
@@ -145,8 +129,8 @@ export function planImport(file: string, options: ImportOptions): { imported: Im
 }
 
 /** Converts another tool's config into a spec, and writes the spec into a folder. */
-export function importSpec(file: string, options: ImportOptions): ImportResult {
-  const { imported, result } = planImport(file, options);
+export function importSpec(path: string, options: ImportOptions, stdin?: Buffer): ImportResult {
+  const { imported, result } = planImport(path, options, stdin);
   writeImportedFiles(imported, formatSpec(result.spec));
   return result;
 }

@@ -42,7 +42,9 @@ export function surveyFolder(root: string): Survey {
   const folders = subfolders.filter((folder) => existsSync(join(folder, SPEC_FILE)));
   // A generated folder's configs and manifests are upgraded with its spec.
   const others = subfolders.filter((folder) => !folders.includes(folder)).slice(0, MAX_FOLDERS);
-  const files = [...entries, ...others.flatMap(listEntries)].filter(({ name }) => /\.ya?ml$/i.test(name));
+  const files = [...entries, ...others.flatMap(listEntries)].filter(({ name }) =>
+    /\.(ya?ml|tf|tf\.json|tfstate|sh)$/i.test(name),
+  );
   const survey: Survey = { folders, configs: [], oldManifests: [] };
   let characters = 0;
   for (const { path: file } of files.slice(0, MAX_FILES)) {
@@ -50,7 +52,7 @@ export function surveyFolder(root: string): Survey {
     characters += text.length;
     const format = recogniseConfig(file, text);
     if (format !== undefined) survey.configs.push({ file, format });
-    else if (usesRemovedApi(text)) survey.oldManifests.push(file);
+    else if (/\.ya?ml$/i.test(file) && usesRemovedApi(text)) survey.oldManifests.push(file);
   }
   return survey;
 }

@@ -1,23 +1,26 @@
 import { migrateConfigFile, migrateSpecConfig } from '../distros/common/migrate-config.ts';
 import { listImagePins } from '../importers/common/image-pins.ts';
-import type { ImportSource } from '../importers/common/job.ts';
-import type { ImportedConfig } from '../importers/import-config.ts';
+import { dropRepeatedFindings, type ImportedConfig } from '../importers/import-config.ts';
 import { ManifestFile } from '../manifests/edit/manifest-file.ts';
 import { formatMinor } from '../model/cluster.ts';
 import type { Finding } from '../model/finding.ts';
 import { resolve } from './resolve/resolve.ts';
 
 /** Removes from an imported spec the flags, feature gates and images that do not work with the release it will get. */
-export function fitImport(
-  imported: ImportedConfig,
-  { file, text }: Pick<ImportSource, 'file' | 'text'>,
-): ImportedConfig {
+export function fitImport(imported: ImportedConfig, file: string): ImportedConfig {
   const spec = structuredClone(imported.spec);
   const minor = resolve({ spec }).cluster?.release.minor;
   if (minor === undefined) return imported;
 
-  const root = new ManifestFile({ path: file, text }).roots.find(({ isSet }) => isSet);
-  const sourceFindings = migrateConfigFile(file, text, minor).findings;
+  const { originals } = imported;
+  const root = new ManifestFile({ path: file, text: originals[0]?.text ?? '' }).roots.find(({ isSet }) => isSet);
+  const places = new Map(
+    originals
+      .flatMap(({ text, locate }) =>
+        migrateConfigFile(file, text, minor).findings.map(({ message, line = 1 }) => [message, locate(line)] as const),
+      )
+      .reverse(),
+  );
   const versionHint =
     spec.kubernetes === undefined
       ? ` The file names no version, so ${formatMinor(minor)} is assumed. For an older version, set kubernetes in the spec and restore the setting.`
@@ -27,19 +30,20 @@ export function fitImport(
     for (const pin of listImagePins(owner.config ?? {}, root?.at('kubernetes_version').text)) {
       if (pin.minor === minor) continue;
       pin.remove();
+      const place = root && originals[0]?.locate(root.at(...pin.key.split('.')).line);
       findings.push({
         id: 'import-dropped',
         severity: 'warning',
         message: `${pin.key} is left out: it pins images of Kubernetes ${formatMinor(pin.minor)}, and the spec gets ${formatMinor(minor)}.`,
         fix: `The release's own images are used.${versionHint}`,
-        file,
-        line: root?.at(...pin.key.split('.')).line,
+        file: place?.file ?? file,
+        line: place?.line,
       });
     }
     const fitted = migrateSpecConfig(spec.distro, owner.config, minor);
     owner.config = fitted.config;
     for (const { id, severity, message, fix } of fitted.findings) {
-      const line = sourceFindings.find((finding) => finding.message === message)?.line;
+      const place = places.get(message);
       // A setting that has no effect in the default release may still matter in the release that the cluster runs.
       const mayStillMatter = severity === 'info' && versionHint !== '';
       findings.push({
@@ -47,10 +51,10 @@ export function fitImport(
         severity: mayStillMatter ? 'warning' : severity,
         message,
         fix: mayStillMatter ? versionHint.trim() : fix + versionHint,
-        file,
-        line,
+        file: place?.file ?? file,
+        line: place?.line,
       });
     }
   }
-  return { ...imported, spec, findings: [...imported.findings, ...findings] };
+  return { ...imported, spec, findings: dropRepeatedFindings([...imported.findings, ...findings]) };
 }

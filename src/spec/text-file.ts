@@ -95,10 +95,15 @@ export function readFileBytes(file: string, maxBytes: number = MAX_FILE_BYTES): 
   }
 }
 
+/** Decodes a user's text, with `\n` and no byte order mark. */
+export function decodeUserText(bytes: Buffer, file: string): string {
+  return toLineFeeds(decodeFile(bytes, file)).replace(/^\uFEFF/, '');
+}
+
 /** Reads a user's file, with `\n` and no byte order mark; `null` if there is none. */
 export function readTextFile(file: string, maxBytes: number = MAX_FILE_BYTES): string | null {
   try {
-    return toLineFeeds(decodeFile(readFileBytes(file, maxBytes), file)).replace(/^\uFEFF/, '');
+    return decodeUserText(readFileBytes(file, maxBytes), file);
   } catch (error) {
     if (getErrorCode(error) === 'ENOENT') return null;
     throw makeUnreadableError(file, error);

@@ -52,7 +52,6 @@ describe('format detection', () => {
 
   it.each([
     ['selinux: true', /k3s or of RKE2/],
-    ['apiVersion: kubeadm.k8s.io/v1beta3\nkind: ClusterConfiguration', /kubeadm config/],
     ['apiVersion: v1\nkind: Pod', /Kubernetes object/],
     ['services: {web: {image: nginx}}', /not the config/],
     ['distro: k3s', /already a spec/],
@@ -376,8 +375,8 @@ describe('every known key', () => {
         const lines = text.split('\n');
         const lost = samples.filter(({ key, mark, type, name }) => {
           if (IS_SECRET.test(key) && type === 'string') expect(visible, key).not.toContain(`${mark}`);
-          // In a conversion to RKE2, these booleans only affect other keys. The RKE2 test above covers them.
-          if (type === 'bool' && isConverted && /(enabled|is_default|fail_swap_on)$/.test(key)) return false;
+          // In a conversion to RKE2, these booleans only affect other keys. The tests of RKE2 and of snapshots cover them.
+          if (type === 'bool' && isConverted && /(enabled|snapshot|is_default|fail_swap_on)$/.test(key)) return false;
           const trace = type === 'bool' ? `${name}: true` : `${mark}`;
           const line = lines.findIndex((candidate) => candidate.includes(trace)) + 1;
           const namePattern = new RegExp(`(^|[ .(])${name}([ ,.)[:]|$)`);

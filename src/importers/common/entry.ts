@@ -1,7 +1,16 @@
 import type { Cursor } from '../../manifests/edit/cursor.ts';
-import type { KeyPath } from '../../model/spec.ts';
+import { isMap, type KeyPath } from '../../model/spec.ts';
 
 export type Scalar = string | number | boolean;
+
+/** Where a setting is written. Without `file`, it is in the file that the user named. */
+export interface SourcePlace {
+  line: number;
+  file?: string;
+}
+
+/** Finds where a line of some text comes from, such as a YAML document inside a script. */
+export type LineLocator = (line: number) => SourcePlace;
 
 /**
  * A key or list item of the file being imported. An importer takes (consumes) each entry that it converts, so whatever
@@ -15,13 +24,19 @@ export class ConfigEntry {
   shape: 'scalar' | 'list' | 'map' | 'none' = 'none';
   isTaken = false;
 
+  readonly line: number;
+  readonly file: string | undefined;
+
   constructor(
     public path: KeyPath,
-    readonly line: number,
-  ) {}
+    { line, file }: SourcePlace,
+  ) {
+    this.line = line;
+    this.file = file;
+  }
 
-  static from(cursor: Cursor): ConfigEntry {
-    const entry = new ConfigEntry(cursor.path, cursor.line);
+  static from(cursor: Cursor, locate: LineLocator = (line) => ({ line })): ConfigEntry {
+    const entry = new ConfigEntry(cursor.path, locate(cursor.line));
     const { text } = cursor;
     if (text !== undefined) {
       const value = cursor.value;
@@ -31,9 +46,21 @@ export class ConfigEntry {
       entry.text = text;
     } else if (cursor.isSet) {
       entry.shape = cursor.isMap ? 'map' : 'list';
-      entry.children = (cursor.isMap ? cursor.keys().map((key) => cursor.at(key)) : cursor.items()).map(
-        ConfigEntry.from,
+      entry.children = (cursor.isMap ? cursor.keys().map((key) => cursor.at(key)) : cursor.items()).map((child) =>
+        ConfigEntry.from(child, locate),
       );
+    }
+    return entry;
+  }
+
+  /** Builds an entry from a computed value, all of whose parts come from one place. */
+  static fromValue(value: unknown, place: SourcePlace, path: KeyPath = []): ConfigEntry {
+    const entry = new ConfigEntry(path, place);
+    if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') entry.set(value);
+    else if (Array.isArray(value) || isMap(value)) {
+      entry.shape = Array.isArray(value) ? 'list' : 'map';
+      const parts = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+      entry.children = parts.map(([key, part]) => ConfigEntry.fromValue(part, place, [...path, key]));
     }
     return entry;
   }
@@ -76,9 +103,33 @@ export class ConfigEntry {
   at(...keys: string[]): ConfigEntry {
     return keys.reduce<ConfigEntry>(
       (parent, key) =>
-        parent.remaining.find((child) => child.key === key) ?? new ConfigEntry([...parent.path, key], parent.line),
+        parent.remaining.find((child) => child.key === key) ?? new ConfigEntry([...parent.path, key], parent),
       this,
     );
+  }
+
+  /** Gives the entry, and everything below it, a new path. */
+  moveTo(path: KeyPath): this {
+    this.path = path;
+    for (const [index, child] of this.children.entries())
+      child.moveTo([...path, this.shape === 'list' ? index : child.key]);
+    return this;
+  }
+
+  /** Adds a child under this key, or else as the last item of a list. */
+  attach(child: ConfigEntry, key: string | number = this.children.length): ConfigEntry {
+    this.children.push(child.moveTo([...this.path, key]));
+    return child;
+  }
+
+  /** Adds a key that the source implies but does not have. */
+  add(key: string, value: unknown, place: SourcePlace = this): ConfigEntry {
+    return this.attach(ConfigEntry.fromValue(value, place), key);
+  }
+
+  /** Takes over the value of another entry, and keeps its own path and place. */
+  replaceWith({ shape, scalar, text, children }: ConfigEntry): void {
+    Object.assign(this, { shape, scalar, text, children }).moveTo(this.path);
   }
 
   set(scalar: Scalar): void {
@@ -93,7 +144,7 @@ export class ConfigEntry {
     this.scalar = undefined;
     this.text = undefined;
     this.children = texts.map((text) => {
-      const item = new ConfigEntry(this.path, this.line);
+      const item = new ConfigEntry(this.path, this);
       item.set(text);
       return item;
     });

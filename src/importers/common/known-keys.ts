@@ -1,3 +1,4 @@
+import { hasReferences } from '../../model/secrets/reference.ts';
 import { didYouMean } from '../../util/text.ts';
 import { containsSecret, isSecretItem, isSecretKey } from './credentials.ts';
 import type { ConfigEntry } from './entry.ts';
@@ -14,8 +15,9 @@ const TYPE_NAMES: Record<string, string> = {
   list: 'a list',
   map: 'a map',
 };
-const STRING_MAP_KEYS = /(args|args_array|labels|options|selector|runtimeConfig)$/;
-const MAP_LIST_KEYS = /(tolerations|extra_envs|extra_volumes|extra_volume_mounts)$/;
+const STRING_MAP_KEYS = /([aA]rgs|args_array|labels|options|selector|runtimeConfig)$/;
+const MAP_LIST_KEYS =
+  /(tolerations|extra_envs|extra_volumes|extra_volume_mounts|[tT]aints|extraEnvs|reservedMemory|ByPodPriority)$/;
 // RKE's embedded manifests are checked for secrets later, one document at a time.
 const ADDONS_KEY = 'addons';
 // In kind, an empty DNS search list is not the same as the default list.
@@ -27,6 +29,7 @@ function isEmpty(entry: ConfigEntry): boolean {
 
 function coerceToType(entry: ConfigEntry, type: string): boolean {
   const { text, shape } = entry;
+  if (type === 'any') return true;
   if (text === undefined) return shape === type;
   if (type === 'list') entry.setItems([text]);
   if (type === 'string') entry.set(text);
@@ -37,6 +40,19 @@ function coerceToType(entry: ConfigEntry, type: string): boolean {
   return type === 'bool' ? flag !== undefined : type !== 'map';
 }
 
+function holdsSecret({ text = '' }: ConfigEntry, pattern: string, type: string): boolean {
+  // A generated config has a reference where the spec has one.
+  if (isSecretKey(pattern, type) && !hasReferences(text)) return true;
+  return pattern !== ADDONS_KEY && containsSecret(text);
+}
+
+/** Lists the keys that a map may have. `pattern` is the map's path, and is empty for the top level. */
+export function listChildKeys(keys: KeyTypes, pattern: string): string[] {
+  const prefix = pattern === '' ? '' : `${pattern}.`;
+  const below = Object.keys(keys).filter((key) => key.startsWith(prefix));
+  return [...new Set(below.map((key) => key.slice(prefix.length).split(/[.[]/)[0] ?? ''))];
+}
+
 class KeyFilter {
   readonly secrets: ConfigEntry[] = [];
   readonly empty: ConfigEntry[] = [];
@@ -44,14 +60,14 @@ class KeyFilter {
 
   constructor(
     private readonly job: ImportJob,
-    keys: KeyTypes,
+    private readonly keys: KeyTypes,
     private readonly label: string,
   ) {
     this.types = new Map(Object.entries(keys).map(([pattern, type]) => [pattern, type.split(' ')[0] ?? '']));
   }
 
   visitMap(entry: ConfigEntry, pattern: string): void {
-    const known = this.listChildKeys(pattern);
+    const known = listChildKeys(this.keys, pattern);
     for (const child of entry.remaining) {
       const name = [child.key, '*'].find((candidate) => known.includes(candidate));
       if (name !== undefined) {
@@ -64,23 +80,17 @@ class KeyFilter {
     }
   }
 
-  private listChildKeys(pattern: string): string[] {
-    const prefix = pattern === '' ? '' : `${pattern}.`;
-    const below = [...this.types.keys()].filter((key) => key.startsWith(prefix));
-    return [...new Set(below.map((key) => key.slice(prefix.length).split(/[.[]/)[0] ?? ''))];
-  }
-
   private visitKey(entry: ConfigEntry, pattern: string): void {
     const type = this.types.get(pattern) ?? 'map';
     if (isEmpty(entry) && !(pattern === DNS_SEARCH_KEY && entry.shape === 'list')) {
       this.setAside(entry, this.empty);
     } else if (!coerceToType(entry, type)) {
       this.rejectType(entry, type);
-    } else if (isSecretKey(pattern, type) || (pattern !== ADDONS_KEY && containsSecret(entry.text ?? ''))) {
+    } else if (holdsSecret(entry, pattern, type)) {
       this.setAside(entry, this.secrets);
     } else if (type === 'list') {
       for (const item of entry.remaining) this.visitItem(item, pattern);
-    } else if (this.listChildKeys(pattern).length > 0) {
+    } else if (listChildKeys(this.keys, pattern).length > 0) {
       this.visitMap(entry, pattern);
     } else {
       for (const child of entry.remaining) this.visitFreeForm(child, STRING_MAP_KEYS.test(pattern));
@@ -88,7 +98,7 @@ class KeyFilter {
   }
 
   private visitItem(item: ConfigEntry, pattern: string): void {
-    const hasKeys = this.listChildKeys(`${pattern}[]`).length > 0;
+    const hasKeys = listChildKeys(this.keys, `${pattern}[]`).length > 0;
     const type = hasKeys || MAP_LIST_KEYS.test(pattern) ? 'map' : 'string';
     if (item.shape === 'none') this.setAside(item, this.empty);
     else if (!coerceToType(item, type)) this.rejectType(item, type);

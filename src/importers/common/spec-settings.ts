@@ -14,7 +14,7 @@ import {
 } from '../../spec/fields.ts';
 import { parseKubernetesVersion } from '../../spec/version-field.ts';
 import { joinWords } from '../../util/text.ts';
-import type { ConfigEntry } from './entry.ts';
+import type { ConfigEntry, SourcePlace } from './entry.ts';
 import { type ImportJob, parseIfValid } from './job.ts';
 
 export function takeName(job: ImportJob, entry: ConfigEntry): void {
@@ -103,6 +103,21 @@ export function takeSans(job: ImportJob, entry: ConfigEntry): void {
     return names.filter((name) => name !== undefined);
   });
   if (sans.length > 0) job.spec.api = { ...job.spec.api, sans: [...new Set(sans)] };
+}
+
+/** For k3s, RKE2 and kubeadm, whose installers also accept the releases that the catalog does not list. */
+export function chooseInstallableVersion(job: ImportJob, entry: ConfigEntry, text: string): void {
+  const { findUnlistedRelease, releases } = DISTROS[job.spec.distro];
+  const version = parseIfValid(parseKubernetesVersion, text);
+  if (version === undefined) job.drop(entry, 'it does not name a release', 'Set kubernetes in the spec.');
+  else if (findUnlistedRelease?.(version) && releases.some(({ minor }) => minor >= parseMinor(version)))
+    job.spec.kubernetes = version;
+  else chooseVersion(job, entry, version);
+}
+
+export function reportMissingVersion(job: ImportJob, place: SourcePlace, cause: string): void {
+  const message = `${cause}, so generate picks the newest version that suits the hosts.`;
+  job.report('warning', 'import-version', place, message, 'For a running cluster, set kubernetes to its version.');
 }
 
 /**

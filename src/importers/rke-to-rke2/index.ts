@@ -5,9 +5,10 @@ import type { NativeConfig } from '../../model/spec.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret } from '../common/known-keys.ts';
-import { buildDropInFix } from '../rancher.ts';
+import { buildDropInFix } from '../rancher/config.ts';
 import { type RkeNode, takeRkeSettings } from '../rke/spec-settings.ts';
-import { appendToConfigList, RKE2_COMPONENT_NAMES, S3_KEYS, takeServices } from './services.ts';
+import { appendToConfigList, RKE2_COMPONENT_NAMES, takeServices } from './services.ts';
+import { S3_KEYS } from './snapshots.ts';
 
 const NO_WORKLOADS = 'CriticalAddonsOnly=true:NoExecute';
 
@@ -25,6 +26,8 @@ const ALTERNATIVES: readonly [RegExp, string][] = [
     /extra_binds/,
     "RKE2's kubelet needs no mounts, and mounts for its other components accept only the options ro and rw.",
   ],
+  [/^restore/, 'RKE2 cannot restore a snapshot of RKE. Back up the workloads, and restore them into the new cluster.'],
+  [/^services\.etcd/, "If you need it, add etcd's flag to etcd-arg, or set datastore-endpoint for an external etcd."],
   [/^services/, "If you need it, add the component's flag under config, for example in kube-apiserver-arg."],
 ];
 

@@ -1,11 +1,11 @@
-import { join } from 'node:path';
 import { LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import { parseMinor } from '../../catalog/versions.ts';
-import { getConfigPath } from '../../distros/rancher/config.ts';
 import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
 import type { NativeConfig } from '../../model/spec.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import type { ImportJob } from '../common/job.ts';
+import { saveServerFile } from './server-file.ts';
+import { takeSnapshots } from './snapshots.ts';
 
 /** Maps each RKE service to its component name in RKE2. */
 export const RKE2_COMPONENT_NAMES: ReadonlyMap<string, string> = new Map([
@@ -17,27 +17,10 @@ export const RKE2_COMPONENT_NAMES: ReadonlyMap<string, string> = new Map([
   ['kubeproxy', 'kube-proxy'],
 ]);
 
-export const S3_KEYS: ReadonlyMap<string, string> = new Map([
-  ['bucket_name', 'etcd-s3-bucket'],
-  ['endpoint', 'etcd-s3-endpoint'],
-  ['region', 'etcd-s3-region'],
-  ['folder', 'etcd-s3-folder'],
-  ['access_key', 'etcd-s3-access-key'],
-  ['secret_key', 'etcd-s3-secret-key'],
-]);
-
 const AUDIT_FLAGS = { max_age: 'maxage', max_backup: 'maxbackup', max_size: 'maxsize', path: 'path', format: 'format' };
 
 export function appendToConfigList(config: NativeConfig, key: string, items: readonly unknown[]): void {
   if (items.length > 0) config[key] = [config[key] ?? [], items].flat();
-}
-
-/** Saves a file that the servers need, and returns its path on the servers. */
-function saveServerFile(job: ImportJob, entry: ConfigEntry, name: string, text: string): string {
-  const [saved, target] = [join(job.folder, job.save(`files/${name}`, text)), getConfigPath('rke2', name)];
-  const message = `${entry.name} must be a separate file in RKE2, and apply does not copy it to the nodes.`;
-  job.report('warning', 'import-node-file', entry, message, `Copy ${saved} to ${target} on every server.`);
-  return target;
 }
 
 function saveYamlServerFile(job: ImportJob, entry: ConfigEntry, name: string): string | undefined {
@@ -57,27 +40,6 @@ function takeComponent(service: ConfigEntry, component: string, config: NativeCo
   const binds = service.at('extra_binds').remaining.filter(({ text = '' }) => /^[^:]+:[^:]+(:r[ow])?$/.test(text));
   const mounts = binds.map((bind) => bind.takeText());
   appendToConfigList(config, `${component}-extra-mount`, mounts);
-}
-
-function toCronSchedule(hours: number): string | undefined {
-  if (!Number.isInteger(hours) || hours <= 0) return undefined;
-  if (hours === 24) return '0 0 * * *';
-  return 24 % hours === 0 ? `0 */${hours} * * *` : undefined;
-}
-
-function takeBackups(job: ImportJob, backup: ConfigEntry, config: NativeConfig): void {
-  if (backup.at('enabled').take() === false) config['etcd-disable-snapshots'] = true;
-  const interval = backup.at('interval_hours');
-  config['etcd-snapshot-schedule-cron'] = toCronSchedule(Number(interval.scalar));
-  if (interval.take() !== undefined && config['etcd-snapshot-schedule-cron'] === undefined)
-    job.drop(interval, 'no cron schedule has that interval', 'Set etcd-snapshot-schedule-cron in config.');
-  config['etcd-snapshot-retention'] = backup.at('retention').take();
-  const s3 = backup.at('s3backupconfig');
-  if (s3.at('bucket_name').exists) config['etcd-s3'] = true;
-  for (const [key, name] of S3_KEYS) config[name] = s3.at(key).take();
-  const authority = s3.at('custom_ca');
-  if (authority.exists)
-    config['etcd-s3-endpoint-ca'] = saveServerFile(job, authority, 's3-ca.pem', `${authority.take()}`);
 }
 
 function takeAudit(job: ImportJob, audit: ConfigEntry, config: NativeConfig): void {
@@ -114,7 +76,7 @@ export function takeServices(job: ImportJob, config: NativeConfig): void {
   const services = job.root.at('services');
   for (const [name, component] of RKE2_COMPONENT_NAMES) takeComponent(services.at(name), component, config);
   takeApi(job, services.at('kube-api'), config);
-  takeBackups(job, services.at('etcd', 'backup_config'), config);
+  takeSnapshots(job, services.at('etcd'), config);
   const kubelet = services.at('kubelet');
   config['cluster-domain'] = kubelet.at('cluster_domain').take();
   appendToConfigList(config, 'cluster-dns', kubelet.at('cluster_dns_server').takeWords());

@@ -4,8 +4,9 @@ import { LAST_WITH_PSP } from '../../addons/pod-security.ts';
 import keys from '../../catalog/keys/rke.json';
 import { parseMinor } from '../../catalog/versions.ts';
 import { listDefaultRoles } from '../../distros/rke/config.ts';
+import { formatReference, hasReferences, replaceReferences } from '../../model/secrets/reference.ts';
 import { isMap, type NativeConfig } from '../../model/spec.ts';
-import { ConfigEntry } from '../common/entry.ts';
+import type { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, NOTHING_TO_DO, toNativeConfig } from '../common/job.ts';
 import { filterKnownKeys, reportSecret, SECRET_REFERENCE_FIX } from '../common/known-keys.ts';
 import { type RkeNode, takeRkeSettings } from './spec-settings.ts';
@@ -13,6 +14,17 @@ import { type RkeNode, takeRkeSettings } from './spec-settings.ts';
 function rebaseKeyPaths(job: ImportJob, owner: ConfigEntry): void {
   for (const entry of [owner.at('ssh_key_path'), owner.at('ssh_cert_path')])
     if (entry.text !== undefined) entry.set(job.rebasePath(entry.text));
+}
+
+/** A generated cluster.yml names its secrets' files relative to its own folder. */
+function rebaseReferences(job: ImportJob, entry: ConfigEntry): void {
+  if (entry.text !== undefined && hasReferences(entry.text))
+    entry.set(
+      replaceReferences(entry.text, (source) =>
+        formatReference('file' in source ? { file: job.rebasePath(source.file) } : source),
+      ),
+    );
+  for (const child of entry.remaining) rebaseReferences(job, child);
 }
 
 function replaceSecret(job: ImportJob, secret: ConfigEntry, owners: ReadonlyMap<ConfigEntry, string>): void {
@@ -25,9 +37,7 @@ function replaceSecret(job: ImportJob, secret: ConfigEntry, owners: ReadonlyMap<
   const unused = owner.at('ssh_key_path');
   if (unused.take() !== undefined)
     job.reportNote(unused, `Replaced ${unused.name}, because ssh_key takes precedence over it.`);
-  const reference = new ConfigEntry([...owner.path, 'ssh_key_path'], secret.line);
-  reference.set(`./${path}`);
-  owner.children.push(reference);
+  owner.add('ssh_key_path', `./${path}`, secret);
   reportSecret(
     job,
     secret,
@@ -75,6 +85,7 @@ function keepUpgradeStrategy({ upgrade_strategy: strategy }: NativeConfig): Nati
 export function importRke(job: ImportJob): void {
   const { root, spec } = job;
   const secrets = filterKnownKeys(job, keys, 'RKE');
+  rebaseReferences(job, root);
   const plugin = root.at('network', 'plugin');
   const nodes = takeRkeSettings(job);
   const owners = new Map(nodes.map(({ entry, node }) => [entry, `node-${node.name}`]));

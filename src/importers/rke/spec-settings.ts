@@ -12,7 +12,15 @@ import { readAdmissionLevel } from '../common/admission.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { readImageVersion } from '../common/image-pins.ts';
 import { type ImportJob, parseIfValid } from '../common/job.ts';
-import { chooseNodeName, chooseVersion, takeName, takeOwnCni, takeRange, takeSans } from '../common/spec-settings.ts';
+import {
+  chooseNodeName,
+  chooseVersion,
+  reportMissingVersion,
+  takeName,
+  takeOwnCni,
+  takeRange,
+  takeSans,
+} from '../common/spec-settings.ts';
 import { takeAddons, wasGenerated } from './addons.ts';
 
 const ROLES = ['controlplane', 'etcd', 'worker'];
@@ -72,8 +80,7 @@ function takeVersion(job: ImportJob): void {
   const entry = job.root.at('kubernetes_version');
   const version = entry.takeText();
   if (version === undefined) {
-    const message = 'kubernetes_version is not set, so generate picks the newest version that suits the hosts.';
-    job.report('warning', 'import-version', entry, message, 'For a running cluster, set kubernetes to its version.');
+    reportMissingVersion(job, entry, 'kubernetes_version is not set');
   } else if (/^v?1\.\d+/.test(version)) {
     // rke runs the pinned image, whatever `kubernetes_version` says.
     const image = job.root.at('system_images', 'kubernetes');

@@ -5,7 +5,7 @@ import { escapeLeadingDash } from '../../../engine/own-command.ts';
 import { FORMAT_NAMES, type RecognisedFormat } from '../../../importers/recognise-config.ts';
 import { InputError } from '../../../model/errors.ts';
 import type { SpecFlags } from '../../../operations/folder/inputs.ts';
-import { planImport } from '../../../operations/import.ts';
+import type { planImport } from '../../../operations/import.ts';
 import { QUIT, WRITE } from '../../../questions/ending.ts';
 import { HELP } from '../../../questions/help.ts';
 import { buildMenu, type Choice } from '../../../questions/prompts.ts';
@@ -17,6 +17,11 @@ import { formatFindings } from '../../reports/finding.ts';
 import type { Outcome } from '../environment.ts';
 import { BACK, type Back, type Place, type Screens } from '../screens.ts';
 import { askThen, buildPathPrompt, type Task } from './task.ts';
+
+type PlanImport = typeof planImport;
+
+/** The importers bring parsers for HCL and shell, which the wizard's first screen should not wait for. */
+const loadPlanImport = async (): Promise<PlanImport> => (await import('../../../operations/import.ts')).planImport;
 
 const PLACE: Place = { heading: 'Import a config', back: 'back' };
 
@@ -30,21 +35,23 @@ const RANCHER_TARGETS: Choice[] = [
 ];
 
 /** Lists the distributions that the user must choose between. It throws if the file cannot be imported. */
-function listTargets(file: string): Choice[] {
+function listTargets(plan: PlanImport, file: string): Choice[] {
   try {
-    return planImport(file, {}).result.spec.distro === 'rke' ? RKE_TARGETS : [];
+    return plan(file, {}).result.spec.distro === 'rke' ? RKE_TARGETS : [];
   } catch (error) {
     if (error instanceof InputError && error.id === 'ambiguous-distro') return RANCHER_TARGETS;
     throw error;
   }
 }
 
-function findImportProblem(file: string): string | undefined {
+function findImportProblem(plan: PlanImport, file: string): string | undefined {
   try {
-    return void listTargets(file);
+    return void listTargets(plan, file);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return `${error.place.line === undefined ? '' : `Line ${error.place.line}: `}${error.message} ${error.fix}`;
+    const { file: source = file, line } = error.place;
+    const place = source === file ? line && `Line ${line}: ` : `${[source, line ?? []].flat().join(':')}: `;
+    return `${place ?? ''}${error.message} ${error.fix}`;
   }
 }
 
@@ -54,7 +61,7 @@ async function reviewImport(
   { output }: SpecFlags,
   screens: Screens,
 ): Promise<Outcome | Back> {
-  const { imported, result } = planImport(file, { distro, output });
+  const { imported, result } = (await loadPlanImport())(file, { distro, output });
   const { folder, findings } = result;
   const editsGitignore = imported.files.some(({ isSecret }) => isSecret) && existsSync(join(folder, '.gitignore'));
   const choices = [
@@ -95,8 +102,8 @@ async function reviewImport(
   };
 }
 
-function importFile(file: string, flags: SpecFlags, screens: Screens): Promise<Outcome | Back> {
-  const targets = listTargets(file);
+async function importFile(file: string, flags: SpecFlags, screens: Screens): Promise<Outcome | Back> {
+  const targets = listTargets(await loadPlanImport(), file);
   if (targets.length === 0) return reviewImport(file, undefined, flags, screens);
   return askThen(
     (earlier) =>
@@ -126,14 +133,17 @@ export function buildImportTask(flags: SpecFlags, found?: { file: string; format
     };
   const text = {
     title: 'Which config?',
-    hint: 'A kind config, an RKE cluster.yml, or the config.yaml of k3s or RKE2.',
+    hint: 'A config of kind, k3d, kubeadm, RKE, k3s or RKE2, an install script, or a Terraform folder.',
   };
   return {
-    choice: { value: 'import', label: 'Import a config', hint: 'From kind, RKE, k3s or RKE2' },
-    run: (screens) =>
-      askThen(
-        (initial = '') => screens.ask(buildPathPrompt({ ...text, initial }, findImportProblem), PLACE),
+    choice: { value: 'import', label: 'Import a config', hint: 'From kind, kubeadm, RKE, k3s, Terraform and more' },
+    async run(screens): Promise<Outcome | Back> {
+      const plan = await loadPlanImport();
+      const findProblem = (file: string): string | undefined => findImportProblem(plan, file);
+      return askThen(
+        (initial = '') => screens.ask(buildPathPrompt({ ...text, initial }, findProblem), PLACE),
         (file) => importFile(file, flags, screens),
-      ),
+      );
+    },
   };
 }

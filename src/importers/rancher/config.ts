@@ -1,29 +1,29 @@
 import { isIP } from 'node:net';
-import { basename, join } from 'node:path';
-import { ADDONS } from '../addons/addons.ts';
-import { ADMISSION_FILE } from '../addons/pod-security.ts';
-import k3s from '../catalog/keys/k3s.json';
-import rke2 from '../catalog/keys/rke2.json';
-import { DISTROS } from '../distros/distros.ts';
-import { getConfigPath } from '../distros/rancher/config.ts';
-import type { RancherProduct } from '../distros/rancher/paths.ts';
-import { listHardeningProfiles } from '../distros/rke2/profile.ts';
-import { joinHostPort } from '../model/destination.ts';
-import { LOCAL, type NodeSpec } from '../model/spec.ts';
-import { parseAddress } from '../spec/fields.ts';
-import { isKeyOfRole } from '../spec/native-config.ts';
-import { makeSlotParser } from '../spec/schema.ts';
-import { getDnsAddress } from '../util/cidr.ts';
-import { didYouMean } from '../util/text.ts';
-import { parseAdmissionLevel } from './common/admission.ts';
-import { ConfigEntry } from './common/entry.ts';
-import { type ImportJob, parseIfValid, toNativeConfig } from './common/job.ts';
-import { filterKnownKeys, type KeyTypes, reportSecret } from './common/known-keys.ts';
-import { chooseNodeName, takeOwnCni, takeRange, takeSans } from './common/spec-settings.ts';
+import { join } from 'node:path';
+import { ADDONS } from '../../addons/addons.ts';
+import { ADMISSION_FILE } from '../../addons/pod-security.ts';
+import k3s from '../../catalog/keys/k3s.json';
+import rke2 from '../../catalog/keys/rke2.json';
+import { DISTROS } from '../../distros/distros.ts';
+import { getConfigPath } from '../../distros/rancher/config.ts';
+import type { RancherProduct } from '../../distros/rancher/paths.ts';
+import { listHardeningProfiles } from '../../distros/rke2/profile.ts';
+import { joinHostPort } from '../../model/destination.ts';
+import type { NodeSpec } from '../../model/spec.ts';
+import { parseAddress } from '../../spec/fields.ts';
+import { isKeyOfRole } from '../../spec/native-config.ts';
+import { makeSlotParser } from '../../spec/schema.ts';
+import { getDnsAddress } from '../../util/cidr.ts';
+import { didYouMean } from '../../util/text.ts';
+import { parseAdmissionLevel } from '../common/admission.ts';
+import type { ConfigEntry } from '../common/entry.ts';
+import { type ImportJob, parseIfValid, toNativeConfig } from '../common/job.ts';
+import { filterKnownKeys, type KeyTypes, reportSecret } from '../common/known-keys.ts';
+import { chooseNodeName, takeOwnCni, takeRange, takeSans } from '../common/spec-settings.ts';
 
-const KEYS: Record<RancherProduct, KeyTypes> = { k3s, rke2 };
+export const RANCHER_KEYS: Record<RancherProduct, KeyTypes> = { k3s, rke2 };
 const JOIN_PORT: Record<RancherProduct, number> = { k3s: 6443, rke2: 9345 };
-const PER_NODE_KEYS =
+export const PER_NODE_KEYS =
   /^(node-.*|server|cluster-init|cluster-reset.*|(advertise|bind|apiserver-bind)-address|disable-(agent|apiserver|controller-manager|scheduler|etcd))$/;
 const ADMISSION_FLAG = /^(?:--)?admission-control-config-file=/;
 
@@ -31,31 +31,15 @@ export function buildDropInFix(product: RancherProduct, key: string): string {
   return `On the node, put ${key} with its value in ${getConfigPath(product, 'config.yaml.d/credentials.yaml')}, readable only by root.`;
 }
 
-/** Merges each `key+` into `key`, which is how k3s and RKE2 append to a list. */
-function mergeAppendedKeys({ root }: ImportJob): void {
-  for (const entry of root.remaining.filter(({ key }) => key.endsWith('+'))) {
-    const base = root.at(entry.key.slice(0, -1));
-    entry.path = base.path;
-    if (!base.exists) continue;
-    for (const part of [base, entry]) if (part.text !== undefined) part.setItems([part.text]);
-    base.children.push(...entry.children);
-    entry.take();
-  }
-}
-
 function replaceSecret(job: ImportJob, product: RancherProduct, entry: ConfigEntry): void {
   const key = String(entry.path[0]);
   const reference = `${key}-file`;
-  if (!Object.hasOwn(KEYS[product], reference)) {
-    reportSecret(job, entry, buildDropInFix(product, KEYS[product][key]?.startsWith('list') ? `${key}+` : key));
+  if (!Object.hasOwn(RANCHER_KEYS[product], reference)) {
+    reportSecret(job, entry, buildDropInFix(product, RANCHER_KEYS[product][key]?.startsWith('list') ? `${key}+` : key));
     return;
   }
   const target = job.root.at(reference).text ?? getConfigPath(product, key);
-  if (!job.root.at(reference).exists) {
-    const added = new ConfigEntry([reference], entry.line);
-    added.set(target);
-    job.root.children.push(added);
-  }
+  if (!job.root.at(reference).exists) job.root.add(reference, target, entry);
   const saved = join(job.folder, job.saveSecret(key, `${entry.text}\n`));
   reportSecret(
     job,
@@ -68,11 +52,7 @@ function replaceSecret(job: ImportJob, product: RancherProduct, entry: ConfigEnt
 function keepOffUnlessSet({ root }: ImportJob, key: string): void {
   const entry = root.at(key);
   if (entry.scalar === true) entry.take();
-  else if (!entry.exists) {
-    const off = new ConfigEntry([key], root.line);
-    off.set(false);
-    root.children.push(off);
-  }
+  else if (!entry.exists) root.add(key, false);
 }
 
 function takeCni(job: ImportJob): void {
@@ -169,35 +149,37 @@ function checkProfile(job: ImportJob): void {
     job.drop(entry, 'no RKE2 release accepts this profile', didYouMean(entry.text, known));
 }
 
-/** Returns a placeholder for the server that this node joins. The file gives only that server's address. */
-function takeJoinedServer(job: ImportJob, product: RancherProduct, node: NodeSpec): NodeSpec {
+/** Reads the API's endpoint from the URL at which a node joins. */
+function takeJoinUrl(job: ImportJob, product: RancherProduct): void {
   const server = job.root.at('server');
   const url = URL.canParse(server.text ?? '') ? new URL(server.text ?? '') : undefined;
   const endpoint = parseIfValid(parseAddress, url?.hostname.replace(/^\[|\]$/g, ''));
-  if (endpoint !== undefined) job.spec.api = { ...job.spec.api, endpoint };
-  if (endpoint !== undefined && server.text === `https://${joinHostPort(endpoint, JOIN_PORT[product])}`) server.take();
-  const name = node.name === 'control-plane-1' ? 'control-plane-0' : 'control-plane-1';
-  const reason = node.role === 'worker' ? 'the file has no server-only keys' : 'the file has server-only keys';
-  job.reportDifference(
-    server,
-    `This node joins a server, which the spec lists as ${name} with no host. This node is a ${node.role}, because ${reason}.`,
-    "Check the role, and add the first server's settings and version.",
-  );
-  return { name, role: 'control-plane' };
+  if (endpoint === undefined) return;
+  job.spec.api = { ...job.spec.api, endpoint };
+  if (server.text?.replace(/\/$/, '') === `https://${joinHostPort(endpoint, JOIN_PORT[product])}`) server.take();
 }
 
-/** Imports the config.yaml of one k3s or RKE2 node. */
-export function importRancher(job: ImportJob, product: RancherProduct): void {
+/** Whether a node that joins has only keys that an agent reads. */
+export function hasOnlyAgentKeys(product: RancherProduct, root: ConfigEntry): boolean {
+  const known = root.remaining.filter(({ key }) => Object.hasOwn(RANCHER_KEYS[product], key));
+  return known.every(({ key }) => isKeyOfRole(product, key, 'agent'));
+}
+
+/** Imports the settings of one k3s or RKE2 node. `node` has its role, and the name to use if they give none. */
+export function importRancherConfig(
+  job: ImportJob,
+  product: RancherProduct,
+  node: NodeSpec,
+  others: readonly NodeSpec[],
+): void {
   const { root, spec } = job;
   const { label } = DISTROS[product];
-  mergeAppendedKeys(job);
-  const secrets = filterKnownKeys(job, KEYS[product], label);
+  const isAgent = node.role === 'worker';
   const isJoining = root.at('server').exists;
-  const isAgent =
-    isJoining && [...root.remaining, ...secrets].every(({ path }) => isKeyOfRole(product, `${path[0]}`, 'agent'));
-  for (const secret of secrets) replaceSecret(job, product, secret);
-  for (const entry of isAgent ? [] : root.remaining.filter(({ key }) => !isKeyOfRole(product, key, 'server')))
-    job.drop(entry, `${label} ignores it on a server`, "Put it in a worker's config.");
+  for (const secret of filterKnownKeys(job, RANCHER_KEYS[product], label)) replaceSecret(job, product, secret);
+  for (const entry of root.remaining.filter(({ key }) => !isKeyOfRole(product, key, isAgent ? 'agent' : 'server')))
+    if (isAgent) job.drop(entry, `${label} does not accept it on an agent`, "Put it in a control plane's config.");
+    else job.drop(entry, `${label} ignores it on a server`, "Put it in a worker's config.");
 
   takeRange(job, 'podCidr', root.at('cluster-cidr'));
   takeRange(job, 'serviceCidr', root.at('service-cidr'));
@@ -213,25 +195,17 @@ export function importRancher(job: ImportJob, product: RancherProduct): void {
   takePodSecurity(job, product);
   checkProfile(job);
 
-  const fallback = isAgent ? 'worker-1' : `control-plane-${isJoining ? 2 : 1}`;
   const [name, ip] = [root.at('node-name'), root.at('node-ip')];
-  const role = isAgent ? 'worker' : 'control-plane';
-  const node: NodeSpec = { name: chooseNodeName(job, name, fallback, []), role, host: LOCAL };
-  if (name.take() === undefined) {
+  node.name = chooseNodeName(job, name, node.name, others);
+  if (name.take() === undefined && node.host !== undefined) {
     const message = `Named the node ${node.name}. Without kubeusher, ${label} would use the hostname.`;
     job.reportNote(root, message, 'If the node is already running, set its current name in the spec.');
   }
   if (isIP(String(ip.value)) !== 0) node.address = parseIfValid(parseAddress, ip.takeWords()[0]);
-  spec.nodes = isJoining ? [takeJoinedServer(job, product, node), node] : [node];
+  takeJoinUrl(job, product);
   const nodeEntries = root.remaining.filter(
     ({ key }) => isAgent || PER_NODE_KEYS.test(key) || (isJoining && key === 'token-file'),
   );
   node.config = toNativeConfig(Object.fromEntries(nodeEntries.map((entry) => [entry.key, entry.take()])));
   spec.config = toNativeConfig(root.take());
-
-  job.reportNote(
-    root,
-    `Imported only this file, which names no version. ${basename(job.source.file)}.d and the service's flags were not read.`,
-    'If the cluster is already running, set kubernetes in the spec and add those settings to config.',
-  );
 }

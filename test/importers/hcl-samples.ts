@@ -1,0 +1,51 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the samples have variables in this syntax
+export const HCL_FILES = {
+  'variables.tf':
+    'variable "on" { default = true }\nvariable "n" {\n  type    = number\n  default = "3"\n}\nvariable "set" {\n  type    = set(string)\n  default = ["b", "a", "b"]\n}\nvariable "nodes" {\n  type    = list(object({ name = string, size = number, zone = optional(string, "z"), tags = list(string) }))\n  default = [{ name = "a", size = 1, tags = ["t", "u"] }, { name = "b", size = 2, tags = ["v"] }]\n}\n',
+  't.tpl':
+    'nodes:\n%{ for n in nodes ~}\n  - ${n.name}\n%{~ if n.size > 1 }\n    big\n%{ endif ~}\n\n%{ endfor ~}\n  end ${length(nodes)}',
+};
+
+/** Between them, these use every kind of expression, and nearly every function that import computes. */
+export const EXPRESSIONS = [
+  '1 + 2 * 3 - -4 % 3',
+  '(1 + 2) * 3 / 2',
+  '!var.on || var.n > 2 && var.n <= 3',
+  'var.on ? "a" : var.on ? "b" : "c"',
+  '!var.on ? 1 : !var.on ? 2 : var.on ? 3 : 4',
+  '(var.on ? false : true) ? 1 : 2',
+  '-var.nodes[0].size + var.nodes.1.size',
+  '" a \\t\\"é\\u00e9\\U0001F600 # ${var.n} ${var.n}\\n $${x} %%{y} $ % \\\\"',
+  '"${var.nodes}"',
+  '"${var.n}${var.on}"',
+  '"a ${~ var.n ~} b"',
+  '"%{ if var.on }y%{ else }n%{ endif } %{ for i, n in var.nodes }${i}=${n.name},%{ endfor }"',
+  '""',
+  'var.nodes[*].name',
+  'var.nodes.*.tags[0]',
+  'var.nodes[*].tags[0]',
+  'var.n[*]',
+  '[for k, v in { b = 1, a = 2 } : "${k}${v}" if v > 0]',
+  '{ for n in var.nodes : n.zone => n.name... }',
+  '[for k, v in var.set : "${k}${v}"]',
+  '{ a = 1, "b c" : [1, 2, ], (var.nodes[0].name) = null /* c */ }',
+  'var.nodes[0] == var.nodes[0] && [1] != [2]',
+  'try(var.nodes[5].name, var.nodes[0].none, "fallback")',
+  '[can(var.nodes[5]), can(var.n), lookup({ a = 1 }, "b", 2), lookup({ a = 1 }, "a"), coalesce("", null, "x")]',
+  '[format("%s-%02d %q %v%% %5s|%-3s|%[1]s", "n", 3, "q", true, "r", "l"), formatlist("%s:%d", ["a", "b"], 1)]',
+  '[concat([1], [2], []), flatten([[1, [2]], 3]), distinct([1, 1, 2]), compact(["a", ""]), reverse([1, 2]), slice([1, 2, 3], 1, 2)]',
+  '[merge({ a = 1 }, null, { a = 2, b = 3 }), merge([{ a = 1 }, { b = 2 }]...), zipmap(["a"], [1]), keys({ b = 1, a = 2 }), values({ b = 1, a = 2 })]',
+  '[element(["a", "b"], 3), length("é"), length({ a = 1 }), one([1]), one([]), index(["a", "b"], "b"), contains([1], 1), coalescelist([], [1])]',
+  '[range(3), range(1, 3), range(1, 8, 3), range(3, 0), max(1, 2), min(1, 2), abs(-1), ceil(1.5), floor(1.5)]',
+  '[join("-", ["a", 1]), split(",", "a,b"), upper("a"), lower("A"), replace("a.b", ".", "$&"), substr("abcd", 1, 2), substr("abcd", -2, -1)]',
+  '[trimspace(" a\\n"), chomp("a\\n\\n"), indent(2, "a\\nb"), trimprefix("ab", "a"), trimsuffix("ab", "b"), startswith("ab", "a"), endswith("ab", "a")]',
+  '[tolist(toset(["b", "a", "a b", "b"])), sort(["b", "a"]), tostring(1), tonumber("2"), tobool("true"), tomap({ a = 1 }), alltrue([true]), anytrue([])]',
+  '[cidrhost("10.0.0.7/24", 5), cidrhost("10.0.0.0/24", -2), cidrsubnet("172.16.0.0/12", 4, 2)]',
+  '[jsonencode({ b = [1], a = "x" }), jsondecode("{\\"a\\": [1, null]}"), yamldecode(yamlencode({ a = ["1", 1, "yes"] })), base64decode(base64encode("é"))]',
+  '[file("${path.module}/t.tpl"), filebase64("t.tpl"), templatefile("t.tpl", { nodes = var.nodes })]',
+  '<<E\n a ${var.n}\n  # b \\n "c"\n\nE',
+  '<<-E\n    a:\n\n      b: ${var.n}\n    ${var.n} c\n  E',
+  '<<-E\n    a:\n    %{ for n in var.nodes ~}\n    - ${n.name}\n      x\n    %{ endfor ~}\n    z\n    E',
+  '<<-E\n  a\n  %{~ if var.on ~}\n  b\n  %{~ endif ~}\n  c\n  E',
+  '<<E\nE',
+];
