@@ -87,9 +87,7 @@ export function toDistinct(items: readonly Value[]): Value[] {
 export function toSet(items: readonly Value[]): ValueSet {
   const set = new ValueSet();
   for (const item of toDistinct(items)) set.push(item);
-  return set.sort((a, b) =>
-    typeof a === 'number' && typeof b === 'number' ? a - b : JSON.stringify(a) < JSON.stringify(b) ? -1 : 1,
-  );
+  return set.sort((a, b) => (typeof a === 'number' && typeof b === 'number' ? a - b : String(a) < String(b) ? -1 : 1));
 }
 
 /** Lists a collection's keys and values in Terraform's order, which sorts the keys of a map. */
