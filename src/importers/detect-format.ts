@@ -32,6 +32,7 @@ const TARGETS: Record<ConfigFormat, readonly [DistroId, ...DistroId[]]> = {
 
 export const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$/;
 export const VARIABLES_FILE = /\.tfvars(\.json)?$/;
+export const SYSTEMD_UNIT = /^\[Service\]/m;
 const MENTIONS_INSTALL =
   /get\.(k3s|rke2)\.io|INSTALL_(K3S|RKE2)_|(k3s|rke2)[-/]install\.sh|\b(k3s|rke2)["']?[\s\\]{1,100}["']?(server|agent)\b|\/etc\/rancher\/(k3s|rke2)\/config\.yaml/;
 const YAML_START = /^(---|[-%[{]|["']?[\w.+-]+["']? *:(\s|$))/;
@@ -42,8 +43,7 @@ export function detectTextFormat(file: string, text: string): TextFormat | undef
   const code = text.replace(/^[ \t]*#.*/gm, '').trimStart();
   if (code.startsWith('{') && /"(terraform|format)_version"\s*:/.test(code)) return 'state';
   if (code.startsWith('{') && /"rke_cluster"\s*:/.test(code)) return 'terraform';
-  const isUnit = /^\[Service\]/m.test(code);
-  if (YAML_START.test(code) && !text.startsWith('#!') && !isUnit) return undefined;
+  if (YAML_START.test(code) && !text.startsWith('#!') && !SYSTEMD_UNIT.test(code)) return undefined;
   if (/^[ \t]*resource[ \t]+"?rke_cluster\b/m.test(code)) return 'terraform';
   return MENTIONS_INSTALL.test(code) ? 'script' : undefined;
 }

@@ -166,7 +166,7 @@ function reportRemainingKeys(job: ImportJob): void {
         'warning',
         'import-no-equivalent',
         part,
-        `${part.name} is for k3d's containers, so it is left out.`,
+        `Left out ${part.name}, which only k3d's containers have.`,
         fix,
       );
   }

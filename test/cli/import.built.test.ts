@@ -1,12 +1,14 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import type { Finding } from '../../src/model/finding.ts';
 import type { Spec } from '../../src/model/spec.ts';
 import { type ImportOptions, importSpec } from '../../src/operations/import.ts';
+import { surveyFolder } from '../../src/operations/survey.ts';
 import { reportImport } from '../../src/ui/reports/import.ts';
-import { kubeusher } from '../support/cli.ts';
+import { BIN, kubeusher } from '../support/cli.ts';
 import { makeTempDir, read, readAllFiles } from '../support/folders.ts';
 import { getSharedPath } from '../support/shared-data.ts';
 
@@ -105,4 +107,28 @@ it.each([
 ])('-f with %s says so, and names the import command', async (format, text) => {
   const { exitCode, stderr } = await kubeusher(makeTempDir({ 'c.yml': text }), ['generate', '-f', 'c.yml']);
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(new RegExp(`This is ${format}[^]* import c\\.yml$`))]);
+});
+
+it.each([
+  ['k3s', '\ufeffcurl -sfL https://get.k3s.io | sh -s - \\\r\n --token hunter2\r\n'],
+  ['rke', 'resource "rke_cluster" "a" {\n nodes {\n address = "a"\n role = ["controlplane", "etcd"]\n }\n}'],
+])('reads the source of a %s spec from stdin', async (distro, input) => {
+  const cwd = makeTempDir();
+  const { stdout } = await execa(process.execPath, [BIN, 'import', '-', '--json'], { cwd, input });
+  expect(JSON.parse(stdout)).toMatchObject({ folder: distro, spec: { distro } });
+  expect(stdout).not.toContain('hunter2');
+  expect((await kubeusher(cwd, ['generate', '-f', distro])).exitCode).toBe(0);
+});
+
+it.each([
+  ['main.tf', 'resource "rke_cluster" "a" {}', 'terraform'],
+  ['other.tf', 'resource "aws_instance" "a" {}', undefined],
+  ['terraform.tfstate', '{"terraform_version": "1.5.7", "resources": [{"type": "rke_cluster"}]}', 'state'],
+  ['install.sh', '#!/bin/sh\ncurl -sfL https://get.k3s.io | sh -', 'script'],
+  ['notes.sh', '# curl -sfL https://get.k3s.io | sh -\nls', undefined],
+  ['play.yml', '- shell: curl -sfL https://get.k3s.io | sh -', undefined],
+  ['k3d.yaml', 'apiVersion: k3d.io/v1alpha5\nkind: Simple', 'k3d'],
+  ['init.yaml', 'apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguration', 'kubeadm'],
+])("the wizard's survey takes %s for what it is", (name, text, format) => {
+  expect(surveyFolder(makeTempDir({ [name]: text })).configs[0]?.format).toBe(format);
 });

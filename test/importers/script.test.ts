@@ -76,6 +76,34 @@ describe('an install command', () => {
     expect(visible).not.toMatch(new RegExp(`${SECRET}|\ue000`));
   });
 
+  it('keeps a threshold that is not quoted', () => {
+    const { spec } = importScript(
+      `${CURL} | sh -s - --kubelet-arg eviction-hard=memory.available<1Gi,nodefs.available<5%`,
+    );
+    expect(spec.config).toEqual({ 'kubelet-arg': ['eviction-hard=memory.available<1Gi,nodefs.available<5%'] });
+  });
+
+  it('reads a config that goes through envsubst, and reports a change to the manifests', () => {
+    const { spec, list } = importScript(
+      'export NAME=a',
+      "cat <<'EOF' | envsubst | tee /etc/rancher/k3s/config.yaml\nnode-name: $NAME\nnode-ip: $IP\nEOF",
+      'touch /var/lib/rancher/k3s/server/manifests/traefik.yaml.skip',
+      `${CURL} | sh -`,
+    );
+    expect(spec.nodes).toMatchObject([{ name: 'a' }]);
+    expect(list('import-unresolved')).toEqual([expect.stringMatching(/^s:4 node-ip .*\$IP/)]);
+    expect(list('import-dropped')).toEqual([expect.stringMatching(/^s:6 /)]);
+  });
+
+  it('follows a secret variable into a flag whose name does not show it', () => {
+    const { visible, files } = importScript(
+      `MY_TOKEN=${SECRET}`,
+      'k3s server --token $MY_TOKEN --etcd-arg a=$MY_TOKEN',
+    );
+    expect(visible).not.toContain(SECRET);
+    expect(files).toMatchObject([{ text: `${SECRET}\n`, isSecret: true }]);
+  });
+
   it('makes a node of each command, with the host that ssh names', () => {
     const { spec, generated } = importScript(
       `ssh -o A=b ops@192.0.2.1 "${CURL} | sh -s - --cluster-cidr 10.1.0.0/16 --kubelet-arg v=2 --secrets-encryption"`,
@@ -192,7 +220,7 @@ options:
       undefined,
       ['a=b'],
     ]);
-    expect(list('import-no-equivalent')).toEqual([expect.stringMatching(/^k:8 ports/)]);
+    expect(list('import-no-equivalent')).toEqual([expect.stringMatching(/^k:8 Left out ports/)]);
     expect(list('import-dropped')).toEqual([expect.stringMatching(/^k:9 PASSWORD/)]);
     expect(list('import-unresolved')).toEqual([expect.stringMatching(/^k:18 .*\$\{HOST\}/)]);
     expect(visible).not.toContain(SECRET);

@@ -194,6 +194,17 @@ describe('a configuration', () => {
     expect(list('import-unresolved')).toEqual([expect.stringMatching(/^main.tf:2 nodes\[1\].address .* vm.b/)]);
   });
 
+  it('leaves out a null in a map, and only the add-on that has a secret variable', () => {
+    const addons = 'addons = "kind: Namespace\\n---\\nkind: ConfigMap\\ndata: {a: ${var.db_password}}"';
+    const body = `${NODE}\n${addons}\nnetwork { options = { a = null, b = "c" } }`;
+    const { spec, files, list } = importFiles({
+      'a.tf': `variable "db_password" { default = "${SECRET}" }\n${cluster(body)}`,
+    });
+    expect(spec.config).toEqual({ network: { options: { b: 'c' } } });
+    expect(files).toEqual([{ path: 'addons.yaml', text: 'kind: Namespace\n', isSecret: false }]);
+    expect(list('import-unresolved')).toEqual([expect.stringMatching(/Document 2 of addons .* var.db_password/)]);
+  });
+
   it('gives the line of a flag that the release has removed', () => {
     const args = 'services {\nkube_api {\nextra_args = { insecure-port = "0" }\n}\n}';
     const { list } = importFiles({ 'main.tf': cluster(`${args}\n${NODE}`) });

@@ -25,8 +25,10 @@ export function isWhollyUnknown(text: string): boolean {
   return text !== '' && text.replace(MARKER, '') === '';
 }
 
+const SHORT_FIX = 'Add the setting to the spec.';
+
 function summarize(names: readonly string[]): string {
-  return joinWords(names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} more`] : names);
+  return joinWords(names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names);
 }
 
 /** `subjects` name the settings that are lost, and `text` has their markers. */
@@ -39,7 +41,9 @@ export function reportUnknown(
 ): void {
   const names = summarize(listUnknownNames(text));
   const message = `${summarize(subjects)} ${subjects.length > 1 ? 'are' : 'is'} left out, because import cannot know the value of ${names}.`;
-  job.report('warning', 'import-unresolved', place, message, fix);
+  // One source often has many such values, and the longer advice holds for all of them.
+  const isRepeated = job.findings.some((finding) => finding.id === 'import-unresolved' && finding.fix === fix);
+  job.report('warning', 'import-unresolved', place, message, isRepeated ? SHORT_FIX : fix);
 }
 
 const getOwnText = ({ key, text = '' }: ConfigEntry): string => key + text;

@@ -8,7 +8,7 @@ import { type ImportJob, parseIfValid } from '../common/job.ts';
 
 const ADDONS_FILE = 'addons.yaml';
 const SECRETS_FILE = 'addon-secrets.yaml';
-const DOCUMENT_START = /^---[ \t]*(?:#.*)?(?:\n|$)/m;
+export const DOCUMENT_START = /^---[ \t]*(?:#.*)?(?:\n|$)/m;
 const CLUSTER_SCOPED_KINDS =
   /^(Cluster\w+|Namespace|Node|PersistentVolume|PodSecurityPolicy|CustomResourceDefinition|APIService|CSIDriver|\w+Class|\w+WebhookConfiguration|\w*List)$/;
 

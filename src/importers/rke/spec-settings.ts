@@ -80,7 +80,7 @@ function takeVersion(job: ImportJob): void {
   const entry = job.root.at('kubernetes_version');
   const version = entry.takeText();
   if (version === undefined) {
-    reportMissingVersion(job, entry, 'kubernetes_version is not set');
+    reportMissingVersion(job, entry, 'kubernetes_version names no release');
   } else if (/^v?1\.\d+/.test(version)) {
     // rke runs the pinned image, whatever `kubernetes_version` says.
     const image = job.root.at('system_images', 'kubernetes');

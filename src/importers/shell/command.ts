@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { markUnknown } from '../common/unknown-values.ts';
 import type { Token } from '../rancher/flags.ts';
 
 /** A simple command of a script, with its words expanded. */
@@ -81,6 +82,11 @@ export function findOutput(command: ShellCommand): Token | undefined {
     do text += decodeLineBreaks(format).replace(/%[sd]/g, () => values.shift() ?? '');
     while (values.length > 0 && /%[sd]/.test(format));
     return { line, text };
+  }
+  if (program === 'envsubst') {
+    const input = findInput(command);
+    const getValue = (whole: string, name: string): string => command.environment.get(name)?.text ?? markUnknown(whole);
+    return input && { ...input, text: input.text.replace(/\$\{?([A-Za-z_]\w*)\}?/g, getValue) };
   }
   return program === 'tee' || (program === 'cat' && args.every((arg) => arg === '-')) ? findInput(command) : undefined;
 }

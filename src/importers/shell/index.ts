@@ -4,7 +4,7 @@ import { MAX_NODES, parseNodeHost } from '../../spec/fields.ts';
 import { ConfigEntry } from '../common/entry.ts';
 import { createNotImportableError, ImportJob, type ImportSource, parseIfValid } from '../common/job.ts';
 import { dropUnknownValues, hasUnknown, reportUnknown } from '../common/unknown-values.ts';
-import { chooseDistro } from '../detect-format.ts';
+import { chooseDistro, SYSTEMD_UNIT } from '../detect-format.ts';
 import { REGISTRIES_FILE } from '../rancher/files.ts';
 import { mergeFlags, type Token } from '../rancher/flags.ts';
 import { mergeConfigFiles, mergeKey } from '../rancher/merge.ts';
@@ -14,7 +14,9 @@ import { getProgram, type ShellCommand } from './command.ts';
 import { type ConfigWrite, listConfigWrites, readWrittenFiles } from './config-files.ts';
 import { findInstalls, type Install } from './installs.ts';
 import { listCommands } from './script.ts';
-import { getInstallerVariable, takeVariables, takeVersion } from './variables.ts';
+import { dropSecretValues, getInstallerVariable, takeVariables, takeVersion } from './variables.ts';
+
+const MANIFESTS_FOLDER = /^\/var\/lib\/rancher\/\w+\/server\/manifests/;
 
 const ROLES = new Map<string | undefined, Role>([
   ['server', 'control-plane'],
@@ -78,6 +80,7 @@ function readNode(job: ImportJob, install: Install, related: readonly ShellComma
   // The word is often in both INSTALL_K3S_EXEC and the arguments.
   const flags = args.filter(({ text }, index) => !ROLES.has(text) || /^-[^=]*$/.test(args[index - 1]?.text ?? ''));
   mergeFlags(job, product, root, flags);
+  dropSecretValues(job, install, root);
   const config = root.at('config');
   if (config.exists) job.drop(config, 'the file that it names is not read', 'Import that file from the node.');
 
@@ -98,6 +101,39 @@ function findOwner(
   return installs
     .filter((install) => install.command.host === command.host)
     .sort((a, b) => countShared(b) - countShared(a) || measure(a) - measure(b))[0];
+}
+
+/** Says what of the script is not in the spec. `related` are the commands that were read for the installs. */
+function reportRest(
+  job: ImportJob,
+  commands: readonly ShellCommand[],
+  installs: readonly Install[],
+  related: readonly ShellCommand[],
+): void {
+  const first = installs[0]?.command ?? { line: 1 };
+  if (installs.length > 1) {
+    const message = 'The spec has a node for each install command, whichever of them the script would run.';
+    job.reportDifference(first, message, 'Check the nodes in the spec, and give each its host.');
+  }
+  if (SYSTEMD_UNIT.test(job.source.text)) {
+    const fix = 'If they set a token, a server or a proxy, add those to the spec.';
+    job.reportDifference(first, "The unit's variables and environment files were not read.", fix);
+  }
+  const listPipeline = (command?: ShellCommand): ShellCommand[] =>
+    command ? [command, ...listPipeline(command.upstream)] : [];
+  const imported = new Set([...installs.map(({ command }) => command), ...related].flatMap(listPipeline));
+  const others = commands.filter((command) => !imported.has(command));
+  for (const command of others) {
+    const paths = [...command.args.map(({ text }) => text), ...command.outputs.map(({ path }) => path)];
+    if (!paths.some((path) => MANIFESTS_FOLDER.test(path)) || /^(mkdir|ls)$/.test(getProgram(command))) continue;
+    const fix = 'List a manifest under manifests. In place of a .skip file, add its name to config.disable.';
+    job.reportDropped(command, "This change to the server's manifests", 'import reads only the config', fix);
+  }
+  const other = others.find((command) => !/^(echo|printf|set|sleep|mkdir|exit|cat|\[)$/.test(getProgram(command)));
+  if (other === undefined) return;
+  const message =
+    'Imported only the install commands and the config that the script writes, and none of its other commands.';
+  job.reportNote(other, message, 'List what they deploy under manifests, charts or addons.');
 }
 
 /** Imports the k3s or RKE2 install commands of a shell script, with a node for each. It runs none of them. */
@@ -140,31 +176,11 @@ export function importScript(source: ImportSource, requestedDistro?: DistroId): 
     importRancherNodes(job, product, nodes).map(({ install }) => install),
   );
 
-  const [first] = installs;
-  if (first && installs.length > 1)
-    job.reportDifference(
-      first.command,
-      'The spec has a node for each install command, whichever of them the script would run.',
-      'Check the nodes in the spec, and give each its host.',
-    );
-  const imported = new Set([
-    ...installs.flatMap(({ command }) => [command, command.upstream]),
-    ...relevant.filter((command) => owners.get(command)),
-  ]);
-  const other = commands.find(
-    (command) => !imported.has(command) && !/^(echo|printf|set|sleep|mkdir|exit|cat|\[)$/.test(getProgram(command)),
+  reportRest(
+    job,
+    commands,
+    installs,
+    relevant.filter((command) => owners.get(command)),
   );
-  if (other !== undefined)
-    job.reportNote(
-      other,
-      'Imported only the install commands and the config that the script writes, and none of its other commands.',
-      'List what they deploy under manifests, charts or addons.',
-    );
-  if (/^\[Service\]/m.test(text) && first)
-    job.reportDifference(
-      first.command,
-      "The unit's variables and environment files were not read.",
-      'If they set a token, a server or a proxy, add those to the spec.',
-    );
   return job;
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../model/errors.ts';
 import { checkLength } from '../../spec/yaml-limits.ts';
 import { formatCount, MAX_DEPTH } from '../../util/limits.ts';
 import { isWhollyUnknown, markUnknown } from '../common/unknown-values.ts';
+import { SYSTEMD_UNIT } from '../detect-format.ts';
 import type { Token } from '../rancher/flags.ts';
 import { findInnerScript, getProgram, type ShellCommand, unwrapCommand } from './command.ts';
 import { expandFields, expandText, type Variables } from './words.ts';
@@ -30,6 +31,16 @@ function forgetChanges(variables: Variables, branch: Variables): void {
     const items = kept.length === 1 && changed.items.length === 1 ? [`${old} ${unknown}`] : [...kept, unknown];
     variables.set(name, variables.has(name) && old === current ? changed : { ...changed, items });
   }
+}
+
+/**
+ * People forget to quote `memory.available<100Mi`, and the shell then reads a redirection. Returns the text of those
+ * that follow an offset without a space, so that the value is not cut short.
+ */
+function findThresholds(redirects: readonly Redirection[], offset: number): string {
+  const next = redirects.find(({ pos }) => pos === offset);
+  if (next?.type !== 'Redirect' || next.operator !== '<' || !/^\d/.test(next.target?.value ?? '')) return '';
+  return `<${next.target?.value}${findThresholds(redirects, next.end)}`;
 }
 
 /** Follows a script's variables and lists its commands. It runs nothing, and it enters every branch. */
@@ -208,7 +219,10 @@ class ScriptReader {
     const args = [node.name ?? [], node.args].flat().flatMap((word) => {
       const texts =
         word.type === 'Word' ? expandFields(word, variables) : [`${word.name}=${this.expandAssignment(word, context)}`];
-      return texts.map((text) => ({ text, line: findLine(word.pos) }));
+      const tokens = texts.map((text) => ({ text, line: findLine(word.pos) }));
+      const last = tokens.at(-1);
+      if (last?.text.includes('=')) last.text += findThresholds(node.redirects, word.end);
+      return tokens;
     });
     const command: ShellCommand = {
       line: findLine(node.pos),
@@ -274,7 +288,7 @@ class ScriptReader {
 
 /** Turns what people paste into a script, and keeps the number of each line. */
 function toScript(text: string): string {
-  if (/^\[Service\]/m.test(text))
+  if (SYSTEMD_UNIT.test(text))
     return text.replace(/^(?:.*\\\n)*.*/gm, (setting) => {
       if (setting.startsWith('ExecStart=')) return setting.replace(/^ExecStart=[-@+!]*/, '');
       return setting.replace(/[^\n]+/g, '');

@@ -1,15 +1,20 @@
 // The variables are those of install.sh in k3s-io/k3s and rancher/rke2.
+import { findSecrets } from '../../model/secrets/detector.ts';
+import { isSecretSetting } from '../../model/secrets/names.ts';
 import { parseProxyUrl, proxySchema } from '../../spec/supply-schema.ts';
 import { ConfigEntry } from '../common/entry.ts';
 import { type ImportJob, parseIfValid } from '../common/job.ts';
 import { reportSecret } from '../common/known-keys.ts';
 import { chooseInstallableVersion, reportMissingVersion } from '../common/spec-settings.ts';
 import { hasUnknown, reportUnknown } from '../common/unknown-values.ts';
+import { buildDropInFix } from '../rancher/config.ts';
 import { convertVariable, type Token } from '../rancher/flags.ts';
 import type { Install } from './installs.ts';
 
 /** The first of these that is set gives the proxy, since nearly all downloads use HTTPS. */
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
+/** A shorter value, such as `k3s` for a token, also occurs in paths and names. */
+const MIN_SECRET_LENGTH = 8;
 const ARTIFACTS_FIX = 'For nodes without internet access, set artifacts in the spec.';
 
 export function getInstallerVariable({ product, command, isInstaller }: Install, suffix: string): Token | undefined {
@@ -61,6 +66,20 @@ function takeProxy(job: ImportJob, variables: ReadonlyMap<string, Token>): void 
         reportSecret(job, entry, 'The spec has the URL without its login. Add proxy.credentials: { variable: NAME }.');
     }
   }
+}
+
+/** Leaves out the settings that have the value of a variable such as DB_PASSWORD under a name that does not show it. */
+export function dropSecretValues(job: ImportJob, { product, command }: Install, root: ConfigEntry): void {
+  const secrets = [...command.environment, ...command.withheld]
+    .filter(([name, { text }]) => text.length >= MIN_SECRET_LENGTH && !hasUnknown(text) && isSecretSetting(name, text))
+    .map(([, { text }]) => text);
+  for (const setting of root.remaining)
+    for (const entry of setting.shape === 'list' ? setting.remaining : [setting]) {
+      const { text = '' } = entry;
+      if (!secrets.some((secret) => text.includes(secret)) || findSecrets({ [setting.key]: text }).length > 0) continue;
+      entry.take();
+      reportSecret(job, entry, buildDropInFix(product, setting.key));
+    }
 }
 
 /** Converts the variables that reach a node's service to its settings, and reports the others that are meant for it. */

@@ -47,7 +47,7 @@ function expandPart(part: WordPart, variables: Variables, isQuoted: boolean): st
     case 'CommandExpansion':
     case 'ProcessSubstitution':
       // Only the program is named, because its arguments may have a password.
-      return markUnknown(`$(${/^[$<>`(\s]+([\w./-]{0,60})/.exec(part.text)?.[1] ?? ''} …)`);
+      return markUnknown(`$(${[/^[$<>`(\s]+([\w./-]{1,60})/.exec(part.text)?.[1] ?? [], '…'].flat().join(' ')})`);
     case 'ArithmeticExpansion':
       return markUnknown('$((…))');
     case 'BraceExpansion':

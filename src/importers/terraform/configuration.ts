@@ -72,6 +72,11 @@ function expandDynamic(job: ImportJob, files: TerraformFiles, block: Block, scop
   return pairs.map(([key, value]) => [{ ...content, type }, extendScope(scope, { [name]: { key, value } })]);
 }
 
+/** `null` means that an argument, or a key of a map in it, is not set. */
+function toPlainValue(value: Value): unknown {
+  return JSON.parse(JSON.stringify(value, (_, part: Value) => part ?? undefined));
+}
+
 /** Gives a block the form that it has in the state: its attributes, and a list for each type of nested block. */
 function evaluateBlock(job: ImportJob, files: TerraformFiles, block: Block, scope: Scope): ConfigEntry {
   const entry = ConfigEntry.fromValue({}, block);
@@ -80,7 +85,7 @@ function evaluateBlock(job: ImportJob, files: TerraformFiles, block: Block, scop
     if (META_ARGUMENTS.includes(name) && block.type === 'resource') continue;
     const value = files.evaluator.evaluateAttribute(attribute, scope);
     files.evaluator.spend(value);
-    if (value !== null) entry.add(name, JSON.parse(JSON.stringify(value)), attribute);
+    if (value !== null) entry.add(name, toPlainValue(value), attribute);
   }
   for (const child of block.blocks.filter(({ type }) => !META_ARGUMENTS.includes(type))) {
     const blocks: [Block, Scope][] =

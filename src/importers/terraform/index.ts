@@ -1,6 +1,9 @@
+import { dirname } from 'node:path';
 import type { ConfigEntry } from '../common/entry.ts';
 import { createNotImportableError, type ImportJob } from '../common/job.ts';
-import { dropUnknownValues, hasUnknown } from '../common/unknown-values.ts';
+import { dropUnknownValues, hasUnknown, reportUnknown } from '../common/unknown-values.ts';
+import { TERRAFORM_FILE } from '../detect-format.ts';
+import { DOCUMENT_START } from '../rke/addons.ts';
 import { convertArguments, parseEmbeddedYaml } from './arguments.ts';
 import { listConfiguredClusters } from './configuration.ts';
 import { TerraformFiles } from './files.ts';
@@ -34,6 +37,23 @@ function mergeClusterYaml(job: ImportJob, root: ConfigEntry, yaml: ConfigEntry, 
   }
 }
 
+/** Keeps the documents of `addons` that are known. */
+function dropUnknownAddons(job: ImportJob, addons: ConfigEntry): void {
+  const documents = addons.text?.split(DOCUMENT_START) ?? [];
+  if (!documents.some(hasUnknown)) return;
+  for (const [index, text] of documents.filter((document) => document.trim() !== '').entries())
+    if (hasUnknown(text))
+      reportUnknown(
+        job,
+        addons,
+        [`Document ${index + 1} of addons`],
+        text,
+        `List it under manifests, or ${IMPORT_STATE}`,
+      );
+  addons.set(documents.filter((text) => !hasUnknown(text)).join('---\n'));
+  if (addons.text?.trim() === '') addons.take();
+}
+
 /** A spec needs a control plane, so a node whose roles are unknown gets all of them if no other node is one. */
 function dropUnknownSettings(job: ImportJob, root: ConfigEntry): void {
   const nodes = root.at('nodes').remaining;
@@ -61,6 +81,7 @@ function dropUnknownSettings(job: ImportJob, root: ConfigEntry): void {
 
 /** Reads Terraform's rke_cluster, and returns the cluster.yml that the provider would give to rke. */
 export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
+  const { file } = job.source;
   const files = new TerraformFiles(job.source);
   const [cluster, ...others] = isState ? listStateClusters(job) : listConfiguredClusters(job, files);
   if (cluster === undefined) {
@@ -68,7 +89,7 @@ export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
       ? 'Check the workspace, and that the cluster has been applied.'
       : `If it is in a remote module, ${IMPORT_STATE}`;
     throw createNotImportableError(
-      job.source.file,
+      TERRAFORM_FILE.test(file) ? dirname(file) : file,
       `This Terraform ${isState ? 'state' : 'configuration'} has no rke_cluster.`,
       fix,
     );
@@ -90,6 +111,7 @@ export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
   convertArguments(job, files, root);
   if (yaml.shape === 'map') mergeClusterYaml(job, root, yaml, cluster.repeatsYaml);
   if (isState) dropCertificates(job, root);
+  dropUnknownAddons(job, root.at('addons'));
   dropUnknownSettings(job, root);
   return root;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { isSecretSetting } from '../../model/secrets/names.ts';
 import { MAX_NODES } from '../../spec/fields.ts';
-import { markUnknown } from '../common/unknown-values.ts';
+import { hasUnknown, markUnknown } from '../common/unknown-values.ts';
 import type { TerraformFiles } from './files.ts';
 import { extendScope, type Scope } from './hcl/evaluate.ts';
 import type { Attribute, Block, Expression } from './hcl/syntax.ts';
@@ -102,11 +103,12 @@ export class TerraformModule {
 
   private readVariable(name: string): Value | undefined {
     const attributes = this.findBlock('variable', name)?.attributes;
-    // Its value could end up in any key, where nothing would recognise it as a secret.
-    if (this.evaluate(attributes?.get('sensitive')) === true)
-      return markUnknown(`the sensitive ${this.qualify(`var.${name}`)}`);
     const input = this.getInput(name);
     const value = input === undefined ? this.evaluate(attributes?.get('default')) : input;
+    // A secret could end up under any key, where nothing would recognise it as one.
+    const isSecret = typeof value === 'string' && !hasUnknown(value) && isSecretSetting(name, value);
+    if (isSecret || this.evaluate(attributes?.get('sensitive')) === true)
+      return markUnknown(`the sensitive ${this.qualify(`var.${name}`)}`);
     return value === undefined ? undefined : this.applyType(value, attributes?.get('type')?.expression);
   }
 
