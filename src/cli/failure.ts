@@ -25,7 +25,7 @@ function buildReport(exitCode: number, finding: Omit<Finding, 'severity'>): Repo
 /** The first key that a spec lacks says little to someone who has passed another tool's config to `-f`. */
 function describeInputError({ id, message, fix, place }: InputError): Omit<Finding, 'severity'> {
   const { file = '' } = place;
-  const format = id === 'invalid-spec' ? recogniseConfig(file, peekAtFile(file) ?? '') : undefined;
+  const format = /^invalid-(spec|yaml)$/.test(id) ? recogniseConfig(file, peekAtFile(file) ?? '') : undefined;
   if (format === undefined) return { id, message, fix, ...place };
   const command = formatOwnCommand('import', escapeLeadingDash(file));
   return {

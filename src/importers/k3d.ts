@@ -188,6 +188,12 @@ export function importK3d(job: ImportJob): void {
   takeName(job, root.at('name').exists ? root.at('name') : root.at('metadata', 'name'));
   takeImage(job);
   const nodes = [...takeNodes(job, 'servers', 'control-plane', 1), ...takeNodes(job, 'agents', 'worker', 0)];
+  if (nodes.length > MAX_NODES)
+    throw createNotImportableError(
+      job.source.file,
+      `This cluster has more than the limit of ${MAX_NODES} nodes.`,
+      'Lower agents.',
+    );
   takeNodeSettings(job, nodes);
   takeRegistriesConfig(job);
   importRancherNodes(job, 'k3s', nodes);

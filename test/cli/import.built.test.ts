@@ -132,3 +132,11 @@ it.each([
 ])("the wizard's survey takes %s for what it is", (name, text, format) => {
   expect(surveyFolder(makeTempDir({ [name]: text })).configs[0]?.format).toBe(format);
 });
+
+it.each([
+  ['main.tf', 'resource "rke_cluster" "a" {\n  nodes {\n    labels = { a: "b" }\n  }\n}', "Terraform's rke_cluster"],
+  ['k.yaml', 'apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguration\n---\nkind: Other', 'a kubeadm config'],
+])('-f %s points to import', async (name, text, format) => {
+  const { json } = await kubeusher(makeTempDir({ [name]: text }), ['generate', '-f', name, '--json']);
+  expect(json.findings).toMatchObject([{ message: `This is ${format}, and not a spec.` }]);
+});

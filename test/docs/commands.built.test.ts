@@ -31,6 +31,10 @@ const FILES = {
   'cluster.yml': `kubernetes_version: v1.30.9-rancher1-1
 nodes: [{ address: 192.0.2.10, user: admin, role: [controlplane, etcd, worker] }]`,
   'etc/rancher/k3s/config.yaml': 'write-kubeconfig-mode: "0600"\n',
+  'install-k3s.sh': 'curl -sfL https://get.k3s.io | sh -\n',
+  'infra/main.tf': 'resource "rke_cluster" "main" {}\n',
+  'state.json': '{"format_version": "1.0", "values": {"root_module": {"resources": [{"type": "rke_cluster"}]}}}',
+  'kubeadm.yaml': 'apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n',
   'kubelet.log': LOG,
   'logs/kubelet.log': LOG,
   '.zfunc/.keep': '',
@@ -45,7 +49,8 @@ const PRELUDE = `set -e
 kubeusher() { ${formatShellLine([process.execPath, BIN])} "$@"; }
 helm() { cat manifests/web.yaml; }
 journalctl() { cat kubelet.log; }
-kubectl() { if [ "$1" = kustomize ]; then helm; else journalctl; fi; }`;
+terraform() { cat state.json; }
+kubectl() { if [ "$1" = kustomize ]; then helm; elif [ "$2" = configmap ]; then cat kubeadm.yaml; else journalctl; fi; }`;
 
 const CALL = /(?:^|\| )kubeusher(?: ([^|>]*)|$)/;
 const splitWords = (args = '') => [...args.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(([all, a, b]) => a ?? b ?? all);

@@ -144,8 +144,9 @@ describe('an install command', () => {
   it.each([
     [`${CURL} | sh -s - "${SECRET}`, /^This is not valid shell syntax\.$/],
     ['echo "run k3s server"', /No command here/],
-    [`A=aaaaaaaa\n${'A="$A $A"\n'.repeat(40)}k3s server`, /limit/],
-    [`${'for a in 1 2 3 4 5 6 7 8 9; do\n'.repeat(9)}k3s server\n${'done\n'.repeat(9)}`, /limit/],
+    [`k3s server ${'--node-label a=b '.repeat(600)}`, /limit of 1,000 arguments/],
+    [`${'for a in 1 2 3 4 5 6 7 8 9; do\n'.repeat(9)}k3s server\n${'done\n'.repeat(9)}`, /too many commands/],
+    [`${Array.from({ length: 5000 }, (_, n) => `V${n}=a`).join('\n')}\nk3s server`, /too many commands/],
   ])('refuses bad input %#', (text, message) => {
     expect(() => importScript(text)).toThrow(message);
   });

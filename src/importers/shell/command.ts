@@ -24,6 +24,7 @@ export interface ShellCommand {
   branches: readonly object[];
 }
 
+export const MAX_ARGUMENTS = 1000;
 export const SHELL = /^(ba|da|a|z)?sh$/;
 
 const WRAPPERS = /^(sudo|doas|env|exec|nohup|command|time)$/;

@@ -1,6 +1,7 @@
 import { InputError } from '../../model/errors.ts';
 import { type DistroId, LOCAL, type Role } from '../../model/spec.ts';
 import { MAX_NODES, parseNodeHost } from '../../spec/fields.ts';
+import { formatCount } from '../../util/limits.ts';
 import { ConfigEntry } from '../common/entry.ts';
 import { createNotImportableError, ImportJob, type ImportSource, parseIfValid } from '../common/job.ts';
 import { dropUnknownValues, hasUnknown, reportUnknown } from '../common/unknown-values.ts';
@@ -10,7 +11,7 @@ import { mergeFlags, type Token } from '../rancher/flags.ts';
 import { mergeConfigFiles, mergeKey } from '../rancher/merge.ts';
 import { importRancherNodes, type RancherNode, UNKNOWN_VALUE_FIX } from '../rancher/nodes.ts';
 import { takeRegistries } from '../rancher/registries.ts';
-import { getProgram, type ShellCommand } from './command.ts';
+import { getProgram, MAX_ARGUMENTS, type ShellCommand } from './command.ts';
 import { type ConfigWrite, listConfigWrites, readWrittenFiles } from './config-files.ts';
 import { findInstalls, type Install } from './installs.ts';
 import { listCommands } from './script.ts';
@@ -27,6 +28,10 @@ const ROLES = new Map<string | undefined, Role>([
 function listArguments(job: ImportJob, install: Install): Token[] {
   const exec = install.product === 'k3s' ? getInstallerVariable(install, 'EXEC') : undefined;
   const words = exec?.text.match(/(?:[^\s"']|"[^"]*"|'[^']*'|["'])+/g) ?? [];
+  if (words.length > MAX_ARGUMENTS) {
+    const message = `INSTALL_K3S_EXEC has more than the limit of ${formatCount(MAX_ARGUMENTS)} arguments.`;
+    throw new InputError('past-limit', message, 'Check its value.', { file: job.source.file, line: exec?.line });
+  }
   const args = [
     ...words
       .filter((word) => word !== '\\')

@@ -5,10 +5,10 @@ import { formatCount, MAX_DEPTH } from '../../util/limits.ts';
 import { isWhollyUnknown, markUnknown } from '../common/unknown-values.ts';
 import { SYSTEMD_UNIT } from '../detect-format.ts';
 import type { Token } from '../rancher/flags.ts';
-import { findInnerScript, getProgram, type ShellCommand, unwrapCommand } from './command.ts';
+import { findInnerScript, getProgram, MAX_ARGUMENTS, type ShellCommand, unwrapCommand } from './command.ts';
 import { expandFields, expandText, type Variables } from './words.ts';
 
-const MAX_COMMANDS = 10_000;
+const MAX_STEPS = 1_000_000;
 const DECLARATIONS = /^(export|declare|typeset|local|readonly)$/;
 
 /** What a part of a script runs in. */
@@ -93,6 +93,13 @@ class ScriptReader {
     for (const [key, variable] of outer) variables.set(key, variable);
   }
 
+  private refuse(message: string, { pos }: SyntaxNode, { findLine }: Context): never {
+    throw new InputError('past-limit', message, 'Import only its install commands.', {
+      file: this.file,
+      line: findLine(pos),
+    });
+  }
+
   private visitBranches(nodes: readonly (SyntaxNode | undefined)[], context: Context): void {
     const results = nodes.map((node) => {
       const variables = new Map(context.variables);
@@ -104,11 +111,10 @@ class ScriptReader {
 
   private visit(node: SyntaxNode, outer: Context, upstream?: ShellCommand): ShellCommand | undefined {
     const context = { ...outer, depth: outer.depth + 1 };
-    if (context.depth > 4 * MAX_DEPTH || ++this.steps > 10 * MAX_COMMANDS || this.commands.length > MAX_COMMANDS) {
-      const message = `This script nests too deeply, or runs more than the limit of ${formatCount(MAX_COMMANDS)} commands.`;
-      const place = { file: this.file, line: context.findLine(node.pos) };
-      throw new InputError('past-limit', message, 'Import only its install commands.', place);
-    }
+    // Each command and each branch copies the variables, so they count as work.
+    this.steps += 10 + context.variables.size;
+    if (context.depth > 4 * MAX_DEPTH || this.steps > MAX_STEPS)
+      this.refuse('This script nests too deeply, or has too many commands and variables to follow.', node, context);
     switch (node.type) {
       case 'Command':
         return this.visitCommand(node, context, upstream);
@@ -175,6 +181,7 @@ class ScriptReader {
         ? [...earlier, ...value.elements.flatMap((word) => expandFields(word, variables))]
         : [earlier.join(' ') + expandText(value, variables)];
     checkLength(items.join(' '), this.file);
+    this.steps += items.join(' ').length / 100;
     return items;
   }
 
@@ -224,6 +231,9 @@ class ScriptReader {
       if (last?.text.includes('=')) last.text += findThresholds(node.redirects, word.end);
       return tokens;
     });
+    this.steps += args.length + args.reduce((sum, { text }) => sum + text.length, 0) / 100;
+    if (args.length > MAX_ARGUMENTS)
+      this.refuse(`This command has more than the limit of ${formatCount(MAX_ARGUMENTS)} arguments.`, node, context);
     const command: ShellCommand = {
       line: findLine(node.pos),
       source: context.text.slice(node.pos, node.end),

@@ -1,4 +1,5 @@
 import type { ParameterExpansionPart, Word, WordPart } from 'unbash';
+import { formatMebibytes, MAX_SETTINGS_BYTES } from '../../util/limits.ts';
 import { markUnknown } from '../common/unknown-values.ts';
 
 export interface Variable {
@@ -39,7 +40,7 @@ function expandPart(part: WordPart, variables: Variables, isQuoted: boolean): st
   switch (part.type) {
     case 'DoubleQuoted':
     case 'LocaleString':
-      return part.parts.map((inner) => expandPart(inner, variables, true)).join('');
+      return expandParts(part.parts, variables, true);
     case 'SimpleExpansion':
       return toFields(variables.get(part.text.slice(1))?.items ?? [markUnknown(part.text)]);
     case 'ParameterExpansion':
@@ -58,10 +59,21 @@ function expandPart(part: WordPart, variables: Variables, isQuoted: boolean): st
   }
 }
 
+/** A word that repeats a long variable is unknown, so that a short script cannot use up the memory. */
+function expandParts(parts: readonly WordPart[], variables: Variables, isQuoted: boolean): string {
+  let text = '';
+  for (const part of parts) {
+    text += expandPart(part, variables, isQuoted);
+    if (text.length > MAX_SETTINGS_BYTES)
+      return markUnknown(`a word of more than ${formatMebibytes(MAX_SETTINGS_BYTES)}`);
+  }
+  return text;
+}
+
 type Expandable = Pick<Word, 'value' | 'parts'>;
 
 function expand({ value, parts }: Expandable, variables: Variables, isQuoted: boolean): string {
-  return parts?.map((part) => expandPart(part, variables, isQuoted)).join('') ?? value;
+  return parts === undefined ? value : expandParts(parts, variables, isQuoted);
 }
 
 /** Expands the value of an assignment, or a here-document, which the shell does not split. */

@@ -1,4 +1,6 @@
 import { dirname } from 'node:path';
+import { InputError } from '../../model/errors.ts';
+import { MAX_NODES } from '../../spec/fields.ts';
 import type { ConfigEntry } from '../common/entry.ts';
 import { createNotImportableError, type ImportJob } from '../common/job.ts';
 import { dropUnknownValues, hasUnknown, reportUnknown } from '../common/unknown-values.ts';
@@ -35,6 +37,12 @@ function mergeClusterYaml(job: ImportJob, root: ConfigEntry, yaml: ConfigEntry, 
       );
     if (yamlWins) root.children = [...root.children.filter((child) => child !== argument), entry];
   }
+}
+
+function checkNodeCount({ source }: ImportJob, { children, file = source.file, line }: ConfigEntry): void {
+  if (children.length <= MAX_NODES) return;
+  const message = `This cluster has more than the limit of ${MAX_NODES} nodes.`;
+  throw new InputError('past-limit', message, 'Import it with fewer nodes.', { file, line });
 }
 
 /** Keeps the documents of `addons` that are known. */
@@ -110,6 +118,7 @@ export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
     job.drop(yaml, 'it is not a map of keys and values', 'Correct it and import again.');
   convertArguments(job, files, root);
   if (yaml.shape === 'map') mergeClusterYaml(job, root, yaml, cluster.repeatsYaml);
+  checkNodeCount(job, root.at('nodes'));
   if (isState) dropCertificates(job, root);
   dropUnknownAddons(job, root.at('addons'));
   dropUnknownSettings(job, root);

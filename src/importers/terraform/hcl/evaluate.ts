@@ -92,7 +92,7 @@ export class Evaluator {
     const outer = this.place;
     this.place = { file: attribute.file, line: attribute.line };
     const value = attempt(() => this.evaluate(attribute.expression, scope));
-    this.place = outer;
+    this.place = outer ?? this.place;
     return value === undefined ? markUnknown(`the expression at ${attribute.file}:${attribute.line}`) : value;
   }
 

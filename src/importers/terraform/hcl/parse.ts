@@ -57,7 +57,7 @@ class TreeReader implements ExpressionReader {
 
   private nest<T>(node: Node, read: () => T): T {
     if (++this.depth > 3 * MAX_DEPTH) {
-      const message = `This file has more than the limit of ${MAX_DEPTH} levels of nesting.`;
+      const message = 'This file nests its blocks or expressions too deeply.';
       const place = { file: this.file, line: node.startPosition.row + 1 };
       throw new InputError('past-limit', message, 'Check that this is the file you mean.', place);
     }
