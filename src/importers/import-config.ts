@@ -14,7 +14,7 @@ import { importRkeAsRke2 } from './rke-to-rke2/index.ts';
 import { importScript } from './shell/index.ts';
 import { readTerraform } from './terraform/index.ts';
 
-export type ImportedConfig = Pick<ImportJob, 'spec' | 'findings' | 'files' | 'folder' | 'originals'>;
+export type ImportedConfig = Pick<ImportJob, 'spec' | 'findings' | 'files' | 'folder' | 'originals' | 'isGenerated'>;
 
 function importClusterYml(job: ImportJob): void {
   if (job.spec.distro === 'rke') importRke(job);
@@ -68,5 +68,6 @@ export function importConfig(source: ImportSource, requestedDistro?: DistroId): 
   const findings = dropRepeatedFindings(job.findings).sort(
     (a, b) => (a.file ?? '').localeCompare(b.file ?? '') || (a.line ?? 0) - (b.line ?? 0),
   );
-  return { spec: job.spec, findings, files: job.files, folder: job.folder, originals: job.originals };
+  const { spec, files, folder, originals, isGenerated } = job;
+  return { spec, findings, files, folder, originals, isGenerated };
 }

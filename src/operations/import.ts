@@ -21,6 +21,7 @@ import { findStrayText } from '../spec/stray-text.ts';
 import { readTextFile } from '../spec/text-file.ts';
 import { formatSpec } from '../spec/write-spec.ts';
 import { parseFlag } from './flag-value.ts';
+import { removeGeneratedDefaults } from './import/generated-defaults.ts';
 import { openSource } from './import/source.ts';
 
 export interface ImportResult {
@@ -51,9 +52,13 @@ const countConflicts = (findings: readonly Finding[]): number =>
   findings.filter(({ id }) => id === 'config-conflict').length;
 
 /** Plans as `generate` would. If a remedy contradicts an imported setting, the remedy is skipped. */
-function planImported({ spec: imported, folder }: ImportedConfig, file: string): { spec: Spec; findings: Finding[] } {
+function planImported(
+  { spec: imported, folder, isGenerated }: ImportedConfig,
+  file: string,
+): { spec: Spec; findings: Finding[] } {
   const read = { ...parseSpec(formatSpec(imported), join(folder, SPEC_FILE), ADDONS).spec, distro: imported.distro };
   let spec = checkNativeConfig(read, () => ({ file }));
+  if (isGenerated && spec.distro === 'rke') spec = removeGeneratedDefaults(spec);
   let result = plan({ spec });
   const findings: Finding[] = [];
   for (const { id } of PITFALLS) {

@@ -104,6 +104,11 @@ describe('an install command', () => {
     expect(files).toMatchObject([{ text: `${SECRET}\n`, isSecret: true }]);
   });
 
+  it('gives no host to a node that is installed in a virtual machine', () => {
+    const { spec } = importScript(`multipass exec a -- bash -c "${CURL} | sh -s - --node-name a"`);
+    expect(spec.nodes).toEqual([{ name: 'a', role: 'control-plane' }]);
+  });
+
   it('makes a node of each command, with the host that ssh names', () => {
     const { spec, generated } = importScript(
       `ssh -o A=b ops@192.0.2.1 "${CURL} | sh -s - --cluster-cidr 10.1.0.0/16 --kubelet-arg v=2 --secrets-encryption"`,

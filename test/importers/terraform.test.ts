@@ -253,9 +253,10 @@ describe('a configuration', () => {
 
 describe('a generated main.tf', () => {
   const nodes = [
-    { name: 'a', role: 'control-plane', host: 'ops@192.0.2.1', address: '192.0.2.1' },
-    { name: 'b', role: 'worker', host: 'ops@192.0.2.2', address: '192.0.2.2' },
+    { name: 'a', role: 'control-plane', host: 'ops@192.0.2.1' },
+    { name: 'b', role: 'worker', host: 'ops@192.0.2.2' },
   ];
+  const network = { podCidr: '10.42.0.0/16', serviceCidr: '10.43.0.0/16' };
   const config = { private_registries: [{ url: 'r.example.com', user: 'u', password: '$(secretVariable:HUB)' }] };
 
   it.each(['privileged', 'restricted'])('imports back to its spec, with podSecurity: %s', (podSecurity) => {
@@ -263,8 +264,8 @@ describe('a generated main.tf', () => {
     const before = buildValidPlan(original);
     const files = { 'main.tf': before.text('main.tf'), 'cluster.yml': before.text('cluster.yml') };
     const { spec, generated, list } = importFiles(files);
-    expect(spec).toMatchObject(original);
-    expect(spec).toEqual(importFiles(files, 'cluster.yml').spec);
+    const resolved = { version: 1, kubernetes: parse(files['cluster.yml']).kubernetes_version, network };
+    expect(spec).toEqual({ ...original, ...resolved });
     expect(generated.yaml('cluster.yml')).toEqual(parse(files['cluster.yml']));
     expect(generated.text('main.tf')).toBe(files['main.tf']);
     expect(['import-unresolved', 'import-dropped', 'import-differs'].flatMap(list)).toEqual([]);

@@ -35,6 +35,8 @@ export class ImportJob {
   readonly spec: Spec;
   /** The settings in the distribution's own format, which a reader of another format fills in. */
   root = ConfigEntry.fromValue({}, { line: 1 });
+  /** Whether the source is a main.tf that `generate` wrote. */
+  isGenerated = false;
 
   constructor(
     readonly source: ImportSource,

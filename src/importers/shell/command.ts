@@ -18,7 +18,7 @@ export interface ShellCommand {
   /** A here-document or a here-string. */
   input?: Token;
   outputs: { path: string; isAppend: boolean }[];
-  /** The destination of the ssh command that runs it. */
+  /** The destination of the ssh command that runs it. It is empty if the command runs somewhere that has no name. */
   host?: string;
   /** The branches, such as those of an `if`, that the command is in. */
   branches: readonly object[];
@@ -131,6 +131,7 @@ export function findInnerScript(command: ShellCommand): { script?: Token; host?:
   const option = args.findIndex(
     ({ text }, index) => /^-[a-z]*c$/.test(text) && SHELL.test(getProgram({ args: args.slice(index - 1, index) })),
   );
-  if (option > 0 && program !== 'echo') return { script: args[option + 1] };
+  // Another program may start that shell in a container or a virtual machine, which is not this host.
+  if (option > 0 && program !== 'echo') return { script: args[option + 1], host: SHELL.test(program) ? undefined : '' };
   return { script: SHELL.test(program) ? command.input : undefined };
 }

@@ -120,7 +120,7 @@ function listInModule(job: ImportJob, files: TerraformFiles, module: TerraformMo
       }
       const generated = simplifyGenerated(module, block);
       const readArguments = (): ConfigEntry => evaluateBlock(job, files, generated ?? block, instance.scope);
-      return [{ address: instance.address, place: block, repeatsYaml: generated !== undefined, readArguments }];
+      return [{ address: instance.address, place: block, isGenerated: generated !== undefined, readArguments }];
     });
   });
 }

@@ -17,11 +17,11 @@ const YAML_WINS = ['enable_cri_dockerd', 'ignore_docker_version'];
 /** The provider replaces these keys of `cluster_yaml` with its defaults, even if they are not arguments. */
 const ALWAYS_REPLACED = ['kubernetes_version', 'upgrade_strategy'];
 
-function mergeClusterYaml(job: ImportJob, root: ConfigEntry, yaml: ConfigEntry, repeatsYaml: boolean): void {
+function mergeClusterYaml(job: ImportJob, root: ConfigEntry, yaml: ConfigEntry): void {
   for (const entry of yaml.remaining) {
     const argument = root.at(entry.key);
     entry.moveTo([entry.key]);
-    if (!argument.exists && ALWAYS_REPLACED.includes(entry.key) && !repeatsYaml) {
+    if (!argument.exists && ALWAYS_REPLACED.includes(entry.key) && !job.isGenerated) {
       const message = `The spec has the ${entry.key} of cluster_yaml, but the provider replaces that with its own default.`;
       job.reportDifference(entry, message, 'For a running cluster, check the setting against the cluster.');
     }
@@ -110,6 +110,7 @@ export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
       'Import it from a file of its own.',
     );
 
+  job.isGenerated = cluster.isGenerated;
   const root = cluster.readArguments();
   const yaml = root.at('cluster_yaml');
   if (yaml.text) parseEmbeddedYaml(job, files, yaml);
@@ -117,7 +118,7 @@ export function readTerraform(job: ImportJob, isState: boolean): ConfigEntry {
   else if (yaml.exists && !hasUnknown(yaml.text ?? ''))
     job.drop(yaml, 'it is not a map of keys and values', 'Correct it and import again.');
   convertArguments(job, files, root);
-  if (yaml.shape === 'map') mergeClusterYaml(job, root, yaml, cluster.repeatsYaml);
+  if (yaml.shape === 'map') mergeClusterYaml(job, root, yaml);
   checkNodeCount(job, root.at('nodes'));
   if (isState) dropCertificates(job, root);
   dropUnknownAddons(job, root.at('addons'));

@@ -7,8 +7,8 @@ export const IMPORT_STATE = 'import the state:\n$ terraform show -json | kubeush
 export interface ClusterResource {
   address: string;
   place: SourcePlace;
-  /** Whether its arguments are known to repeat `cluster_yaml`, so that the provider's defaults replace none of that. */
-  repeatsYaml: boolean;
+  /** Whether `generate` wrote it. Its arguments then keep the provider's defaults from replacing `cluster_yaml`. */
+  isGenerated: boolean;
   /** Returns the arguments that are set, with a list of maps for each type of block. */
   readArguments(): ConfigEntry;
 }

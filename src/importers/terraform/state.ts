@@ -44,7 +44,7 @@ function toResource(job: ImportJob, address: string, attributes: Cursor): Cluste
     job.reportNote(place, `Read the arguments of ${address}, and none of its keys, certificates or other results.`);
     return root;
   };
-  return { address, place, repeatsYaml: false, readArguments };
+  return { address, place, isGenerated: false, readArguments };
 }
 
 const isCluster = (resource: Cursor): boolean => resource.at('type').text === 'rke_cluster';
