@@ -285,6 +285,11 @@ describe('RKE', () => {
       'kubelet-arg': ['max-pods=200'],
     });
     expect(files.map(({ path }) => path)).toContain('files/audit-policy.yaml');
+    expect(spec.files).toContainEqual({
+      from: 'files/audit-policy.yaml',
+      to: spec.config['audit-policy-file'],
+      role: 'control-plane',
+    });
     expect(findingsWithId('import-no-equivalent')).toMatchObject([{ message: expect.stringContaining('network.mtu') }]);
     expect(visible).not.toContain(SECRET);
   });

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -143,6 +144,16 @@ test.each(['rocky-9', 'ubuntu-24.04', 'sles-15', undefined])(
     });
     for (const { name } of nodes)
       expect((await cluster.export(name, { tokenFile: cluster.tokenFile })).text.length, name).toBeLessThan(16_000);
+  },
+);
+
+test.each(['rocky-9', 'ubuntu-24.04'])(
+  "kubeadm's first node on %s fits EC2 once it is compressed, as the guide says",
+  async (os) => {
+    const cluster = await generateForExport({ distro: 'kubeadm', podSecurity: 'restricted', nodes: listNodes(os) });
+    const { text, ids } = await cluster.export('cp1', { tokenFile: cluster.tokenFile });
+    expect(ids.includes('export-too-large')).toBe(text.length > 16_384);
+    expect(gzipSync(text).length).toBeLessThan(16_000);
   },
 );
 

@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { encodeLogin } from '../../src/engine/steps/secrets.ts';
 import { pickFunctions } from '../../src/plan/export/setup-script.ts';
+import { dropComments } from '../../src/plan/export/shell-words.ts';
 import { useComponent } from '../lab/component.ts';
 import { generateForExport, listNodes, TOKEN } from '../support/exports.ts';
 import { makeTempDir, read } from '../support/folders.ts';
@@ -12,6 +13,17 @@ import { makeTempDir, read } from '../support/folders.ts';
 const ODD = 'a"b\\n $HOME `x` & * é\t\'';
 
 useComponent('BusyBox', () => execa('busybox', ['true']).then(() => ({})));
+
+test('each script means the same to bash without its comments', async () => {
+  const folder = join(import.meta.dirname, '../../templates');
+  const print = async (script: string) =>
+    (await execa('bash', { input: `wrapped() {\n${script}\n}; declare -f wrapped` })).stdout;
+  const scripts = readdirSync(folder)
+    .filter((name) => name.endsWith('.sh'))
+    .map((name) => read(folder, name).replace(/\{\{\w+\}\}/g, 'x'));
+  expect(scripts.filter((script) => dropComments(script) !== script).length).toBeGreaterThan(20);
+  for (const script of scripts) expect(await print(dropComments(script))).toBe(await print(script));
+});
 
 // Debian's BusyBox prefers its own sed, od and awk to those on the PATH, as on Alpine.
 describe.each([['dash'], ['bash'], ['busybox', 'sh']])("an export's functions in %s", (...shell) => {

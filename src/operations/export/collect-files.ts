@@ -14,6 +14,7 @@ import {
   type SetupStep,
   type ShellStep,
 } from '../../plan/export/node-setup.ts';
+import { dropComments } from '../../plan/export/shell-words.ts';
 import { listStepFiles, type StepFile } from '../../plan/export/step-files.ts';
 import { makeUnreadableError, readFileBytes, readTextFile } from '../../spec/text-file.ts';
 import { formatMebibytes } from '../../util/limits.ts';
@@ -100,7 +101,7 @@ export async function collectFiles(
   home: string,
 ): Promise<CollectedFiles> {
   const { cluster, files: planned } = target.plan;
-  const generated = new Set(planned.map(({ path }) => path));
+  const generated = new Map(planned.map(({ path, text }) => [path, text]));
   const artifactPaths = new Set(cluster.artifactFiles.map((name) => getArtifactPath(cluster, name)));
   const all = steps.filter(isPlannedStep).flatMap(listStepFiles);
   const isArtifact = ({ path, form }: StepFile): boolean =>
@@ -135,7 +136,8 @@ export async function collectFiles(
     if (known !== undefined) continue;
     const isGenerated = generated.has(name);
     const hasFilledReferences = isGenerated || owner.form === 'text';
-    const content = target.texts.get(name) ?? readContent(resolve(folder, name), hasFilledReferences);
+    const whole = target.texts.get(name) ?? readContent(resolve(folder, name), hasFilledReferences);
+    const content = name.endsWith('.sh') && whole === generated.get(name) ? dropComments(whole) : whole;
     size += content.length;
     if (size > MAX_EMBEDDED_BYTES) {
       const message = `With this file, the export would be larger than the limit of ${formatMebibytes(MAX_EMBEDDED_BYTES)}.`;

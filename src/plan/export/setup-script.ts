@@ -20,7 +20,7 @@ import {
 } from './node-setup.ts';
 import { WORKER_TOKEN } from './rancher-tokens.ts';
 import { getRootKubectl } from './select-steps.ts';
-import { formatHereDocument, type ScriptContext, VARIABLES } from './shell-words.ts';
+import { dropComments, formatHereDocument, type ScriptContext, VARIABLES } from './shell-words.ts';
 
 export interface SetupParts extends Pick<ScriptContext, 'home' | 'paths' | 'checksums' | 'privatePaths'> {
   plan: Plan;
@@ -47,11 +47,11 @@ export function pickFunctions(lines: string): string {
   });
   const functions = library.split('\n\n').flatMap((text) => {
     const name = /^(\w+)\(\) \{/m.exec(text)?.[1];
-    return name === undefined ? [] : { name, text: text.trimEnd() };
+    return name === undefined ? [] : { name, text: dropComments(`\n${text}`).trim() };
   });
   const callers = new Set([lines]);
   for (const caller of callers) {
-    // Comments and most messages may have a function's name as a plain word.
+    // Titles and messages may have a function's name as a plain word.
     const words = new Set(
       caller.replace(/^\s*(#|begin_step \S+ \S+).*|(?<=(fail|echo) )("[^"]*"|'[^']*')/gm, '$1').match(/\w+/g),
     );

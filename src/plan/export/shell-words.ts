@@ -54,6 +54,18 @@ export function computeSha256(content: string | Buffer): string {
   return createHash('sha256').update(content).digest('hex');
 }
 
+/**
+ * Drops the comment lines of one of kubeusher's own scripts, apart from those at its top and ShellCheck's. They are a
+ * fifth of an export's compressed size.
+ */
+export function dropComments(script: string): string {
+  const [header = ''] = /^(#.*\n)*/.exec(script) ?? [];
+  // In a here-document, such a line is content.
+  return script.includes("<<'")
+    ? script
+    : header + script.slice(header.length).replace(/^ *# (?!shellcheck).*\n/gm, '');
+}
+
 /** Whether the content is printable ASCII in whole lines, which every shell and YAML parser passes on unchanged. */
 export function isPlainText(content: string | Buffer): content is string {
   return typeof content === 'string' && /^[\t\n -~]*\n$/.test(content);
