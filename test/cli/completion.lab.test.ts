@@ -27,7 +27,7 @@ const COMPLETIONS = [
   ['check my-s', 'check my-s'],
   ['explain swap-on --distro ex', 'explain swap-on --distro existing'],
   ['explain br-netfilter-mi', 'explain br-netfilter-missing'],
-  ['import my-spec.yaml --distro kub', 'import my-spec.yaml --distro kub'],
+  ['import my-spec.yaml --distro exi', 'import my-spec.yaml --distro exi'],
   ['upgrade my-folder/ two', 'upgrade my-folder/ two\\ words.yaml'],
   ['audit - --level r', 'audit - --level restricted'],
   ['completion z', 'completion zsh'],

@@ -262,7 +262,7 @@ describe('RKE', () => {
   });
 
   it('is converted to RKE2', () => {
-    const { generated, findingsWithId, visible, files } = importAndPlan(source, 'rke2');
+    const { spec, generated, findingsWithId, visible, files } = importAndPlan(source, 'rke2');
     expect(generated.cluster.release.minor).toBe(28);
     expect(generated.yaml('nodes/cp/config.yaml')).toMatchObject({
       cni: 'calico',

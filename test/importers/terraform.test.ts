@@ -271,6 +271,12 @@ describe('a generated main.tf', () => {
     expect(['import-unresolved', 'import-dropped', 'import-differs'].flatMap(list)).toEqual([]);
   });
 
+  it('gives a node without a host neither of its placeholders', () => {
+    const before = buildValidPlan({ distro: 'rke', nodes: [{ name: 'a', role: 'control-plane' }] });
+    const { spec } = importFiles({ 'main.tf': before.text('main.tf'), 'cluster.yml': before.text('cluster.yml') });
+    expect(spec.nodes).toEqual([{ name: 'a', role: 'control-plane' }]);
+  });
+
   it('keeps an argument that the user has added', () => {
     const before = buildValidPlan({ distro: 'rke', nodes });
     const edited = before.text('main.tf').replace('  upgrade_strategy {', '  prefix_path = "/opt/x"\n$&');

@@ -55,11 +55,14 @@ export function planAddresses(node: Node): { address: string; internal_address?:
   return isReachedElsewhere ? { address: hostname, internal_address: node.address } : { address: getNodeAddress(node) };
 }
 
+/** Written for a node whose user is not known yet. */
+export const PLACEHOLDER_USER = 'rke';
+
 function buildNodeEntry(cluster: Cluster, node: Node): object {
   return {
     ...planAddresses(node),
     hostname_override: node.name,
-    user: findSshUser(node) ?? 'rke',
+    user: findSshUser(node) ?? PLACEHOLDER_USER,
     port: getSshDestination(node).port,
     role: listDefaultRoles(node, listControlPlanes(cluster).length < cluster.nodes.length),
   };

@@ -2,7 +2,7 @@ import { ADDONS } from '../../addons/addons.ts';
 import { FIRST_WITH_PSA } from '../../addons/pod-security.ts';
 import { parseMinor } from '../../catalog/versions.ts';
 import { DISTROS } from '../../distros/distros.ts';
-import { UNMANAGED_CNI_PLUGINS } from '../../distros/rke/config.ts';
+import { PLACEHOLDER_USER, UNMANAGED_CNI_PLUGINS } from '../../distros/rke/config.ts';
 import { joinHostPort } from '../../model/destination.ts';
 import type { NodeSpec } from '../../model/spec.ts';
 import { parseAddress, parseNodeHost } from '../../spec/fields.ts';
@@ -72,6 +72,7 @@ function takeNode(job: ImportJob, entry: ConfigEntry, others: readonly NodeSpec[
   const isReal = external !== undefined && !external.endsWith('.invalid');
   const host = isReal && /^\d+$/.test(port.text ?? '22') ? parseIfValid(parseNodeHost, sshDestination) : undefined;
   if (host !== undefined) for (const part of [user, port]) part.take();
+  if (external?.endsWith('.invalid') && user.text === PLACEHOLDER_USER) user.take();
   const node: NodeSpec = { name, role, host, address: internal ?? (isReal ? external : undefined) };
   return { node, entry, roleEntry, roles, externalAddress: node.address !== external && isReal ? external : undefined };
 }

@@ -153,7 +153,7 @@ export async function collectFiles(
     files: [...files.values(), ...downloads.map(({ file }) => file)],
     paths: new Map([
       [FOLDER_KUBECONFIG, `${home}/kubeconfig`],
-      ...named.map(({ path }) => [path, toNodePath(path)] as const),
+      ...named.filter(({ isPlaced }) => !isPlaced).map(({ path }) => [path, toNodePath(path)] as const),
       ...all
         .filter(isArtifact)
         .map(
