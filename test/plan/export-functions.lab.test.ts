@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { encodeLogin } from '../../src/engine/steps/secrets.ts';
+import { NOT_UP_YET } from '../../src/model/submit-errors.ts';
 import { pickFunctions } from '../../src/plan/export/setup-script.ts';
 import { dropComments } from '../../src/plan/export/shell-words.ts';
 import { useComponent } from '../lab/component.ts';
@@ -23,6 +24,12 @@ test('each script means the same to bash without its comments', async () => {
     .map((name) => read(folder, name).replace(/\{\{\w+\}\}/g, 'x'));
   expect(scripts.filter((script) => dropComments(script) !== script).length).toBeGreaterThan(20);
   for (const script of scripts) expect(await print(dropComments(script))).toBe(await print(script));
+});
+
+test.each([0, 200, 201, 400, 401])("apply and grep agree on a webhook's error with a gap of %i", async (gap) => {
+  const input = `failed calling webhook${'x'.repeat(gap)}connection refused`;
+  const { exitCode } = await execa('busybox', ['grep', '-qE', NOT_UP_YET.source], { input, reject: false });
+  expect([NOT_UP_YET.test(input), exitCode]).toEqual(gap > 400 ? [false, 1] : [true, 0]);
 });
 
 // Debian's BusyBox prefers its own sed, od and awk to those on the PATH, as on Alpine.
