@@ -5,8 +5,8 @@ import type { Command } from '../model/command.ts';
 import { InputError, InterruptedError } from '../model/errors.ts';
 import type { Facts } from '../model/facts.ts';
 import { buildScriptCommand } from '../model/script-command.ts';
+import { computeDigest } from '../util/digest.ts';
 import { ReadAheadHost } from './read-ahead.ts';
-import { computeDigest } from './state/digest.ts';
 import { type NodeRecord, parseNodeRecord, RECORD_FILE } from './state/node-record.ts';
 
 /** A node that a run has connected to, with what it read from the node. */

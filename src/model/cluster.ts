@@ -208,6 +208,11 @@ export function countJoiningNodes(cluster: Cluster): number {
   return listJoiningNodes(cluster).length;
 }
 
+/** Whether any node may join the first, from `nodes` or from `nodeRanges`. */
+export function expectsOtherNodes({ nodes, nodeRanges }: Cluster): boolean {
+  return nodes.length + nodeRanges.length > 1;
+}
+
 /** Whether the node is reached over ssh. */
 export function isRemote({ host }: NodeSpec): boolean {
   return host !== undefined && host !== LOCAL;

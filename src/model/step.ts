@@ -226,6 +226,8 @@ export const PHASES = [
 ] as const;
 export type Phase = (typeof PHASES)[number];
 
+export const isAfter = (step: Step, phase: Phase): boolean => PHASES.indexOf(step.phase) > PHASES.indexOf(phase);
+
 /** A desired state, the conditions that show it has been reached, and the actions that reach it. */
 export interface Step {
   /** Unique among the steps of a node. */

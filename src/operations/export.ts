@@ -11,7 +11,7 @@ import { SETUP_DIR } from '../plan/export/node-setup.ts';
 import { buildNodeSetup } from '../plan/export/setup-script.ts';
 import { FIRST_BOOT_FORMATS } from '../plan/render/first-boot.ts';
 import { makeChoiceParser, parseRole } from '../spec/fields.ts';
-import { joinWords } from '../util/text.ts';
+import { summarizeWords } from '../util/text.ts';
 import { pickWarnings, reportPlaceholders, reviewExport } from './export/review.ts';
 import type { SecretFlags } from './export/secrets.ts';
 import { gatherSetup } from './export/setup.ts';
@@ -54,9 +54,8 @@ function checkFlags(name: string | undefined, options: ExportOptions): void {
 function reportStaleFolder(prepared: PreparedFolder): Finding[] {
   const [{ folder }, { stale }] = [prepared, findStaleFiles(prepared)];
   if (stale.length === 0) return [];
-  const shown = stale.length > 4 ? [...stale.slice(0, 3), `${stale.length - 3} more`] : stale;
   const message = existsSync(join(folder, LOCK_FILE))
-    ? `The folder is stale: generate would change ${joinWords(shown)}.`
+    ? `The folder is stale: generate would change ${summarizeWords(stale, 4)}.`
     : 'The folder has not been generated yet.';
   const fix = `An export is made from the folder's files. Run this first:\n$ ${formatOwnCommand('generate', ...formatSpecFlag(folder))}`;
   return [{ id: 'folder-stale', severity: 'error', message, fix }];

@@ -16,6 +16,12 @@ export function joinWords(words: readonly string[], conjunction: 'and' | 'or' = 
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}`;
 }
 
+/** Joins words as "a, b and c", or as "a, b and 7 more" if there are more than `maxWords`. */
+export function summarizeWords(words: readonly string[], maxWords: number): string {
+  const shown = maxWords - 1;
+  return joinWords(words.length > maxWords ? [...words.slice(0, shown), `${words.length - shown} more`] : words);
+}
+
 /**
  * Returns the next step for an unknown word: it suggests the closest known word, or lists them all if there are few.
  */

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { Cluster, Node } from '../../model/cluster.ts';
+import { type Cluster, expectsOtherNodes, type Node } from '../../model/cluster.ts';
 import { parseDestination } from '../../model/destination.ts';
 import type { Facts } from '../../model/facts.ts';
 import { LOCAL } from '../../model/spec.ts';
@@ -41,8 +41,9 @@ export function getApiAddress({ api, nodes }: Cluster): string {
 }
 
 /** Lists the SANs that the API server's certificate needs besides its defaults. */
-export function listCertificateNames({ api, nodes, nodeRanges }: Cluster): string[] {
-  const joinAddress = nodes.length + nodeRanges.length > 1 ? findNodeAddress(nodes[0]) : undefined;
+export function listCertificateNames(cluster: Cluster): string[] {
+  const { api, nodes } = cluster;
+  const joinAddress = expectsOtherNodes(cluster) ? findNodeAddress(nodes[0]) : undefined;
   return [...new Set([api.endpoint ?? joinAddress, api.vip, ...api.sans])].filter((name) => name !== undefined);
 }
 

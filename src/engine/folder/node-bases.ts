@@ -5,8 +5,8 @@ import { parse, Scalar, stringify, YAMLParseError } from 'yaml';
 import * as z from 'zod/mini';
 import { InputError } from '../../model/errors.ts';
 import { getValueAt } from '../../model/spec.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { groupBy } from '../../util/group-by.ts';
-import { computeDigest } from '../state/digest.ts';
 
 /** Format 1 was a copy of each file, at its own path. */
 const FORMAT_VERSION = 2;

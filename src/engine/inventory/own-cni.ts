@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import { getListAt, getValueAt } from '../../model/spec.ts';
-import { PHASES, type Step } from '../../model/step.ts';
+import { isAfter, type Step } from '../../model/step.ts';
 import { isReady } from '../steps/readiness.ts';
 import { getApiGroup, type ResourceObject } from './objects.ts';
 import { isCni } from './pod-network.ts';
@@ -49,7 +49,7 @@ export async function findOwnCni({ api, cluster, isExisting, sources }: ClusterS
 
 /** Without a pod network, the steps from the add-ons on would only wait until they time out, so they are left out. */
 export function orderAroundOwnCni(steps: readonly Step[], { firstSteps, isMissing }: OwnCni): Step[] {
-  const needsNetwork = ({ phase }: Step): boolean => PHASES.indexOf(phase) > PHASES.indexOf('network');
+  const needsNetwork = (step: Step): boolean => isAfter(step, 'network');
   const later = isMissing ? [] : steps.filter((step) => needsNetwork(step) && !firstSteps.includes(step));
   return [...steps.filter((step) => !needsNetwork(step)), ...firstSteps, ...later];
 }

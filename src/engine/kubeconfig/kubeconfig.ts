@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isMap as isMapNode, isSeq, parseDocument } from 'yaml';
 import { isMap } from '../../model/spec.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { StepError } from '../errors.ts';
-import { computeDigest } from '../state/digest.ts';
 
 type Section = 'clusters' | 'users' | 'contexts';
 type Entry = Record<string, unknown>;

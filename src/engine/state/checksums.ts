@@ -1,6 +1,6 @@
 import { NODE_DIR, type Step } from '../../model/step.ts';
+import { computeDigest } from '../../util/digest.ts';
 import type { ClusterContext, StepContext } from '../context.ts';
-import { computeDigest } from './digest.ts';
 
 /**
  * The checksums of the files that `apply` wrote, in the format of sha256sum. They are kept out of the world-readable

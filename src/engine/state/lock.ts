@@ -6,8 +6,8 @@ import type { BatchedCommand, Host, RunResult } from '../../host/host.ts';
 import { summarizeFailure } from '../../host/transport/shell-files.ts';
 import { getErrorCode } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { ReadAheadHost } from '../read-ahead.ts';
-import { computeDigest } from './digest.ts';
 
 /** The host and directory of one lock. */
 export interface LockLocation {

@@ -4,9 +4,9 @@ import { type Cluster, listControlPlanes } from '../../model/cluster.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
 import { NODE_DIR } from '../../model/step.ts';
 import { readTextFile } from '../../spec/text-file.ts';
+import { computeDigest } from '../../util/digest.ts';
 import type { ConnectedNode } from '../connected-node.ts';
 import type { ClusterContext } from '../context.ts';
-import { computeDigest } from './digest.ts';
 import { saveJournal, writePrivateFile } from './journal.ts';
 
 const getCopyPath = (file: string): string => `${NODE_DIR}/state/${file}`;

@@ -1,8 +1,8 @@
 import { isMap, parseAllDocuments, visit } from 'yaml';
 import type { Step } from '../../model/step.ts';
 import { isYaml } from '../../plan/edits/edited-file.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { type ClusterContext, readFolderFile } from '../context.ts';
-import { computeDigest } from '../state/digest.ts';
 import { fillReferences } from './fill-references.ts';
 
 type DigestContext = Pick<ClusterContext, 'folder'> & {

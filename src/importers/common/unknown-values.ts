@@ -1,7 +1,7 @@
 // Terraform and shell scripts compute values when they run. Such a value is carried along as a marker inside the text,
 // so the text around it can still be split into flags or parsed as YAML, and only the setting that has it is lost.
 import { groupBy } from '../../util/group-by.ts';
-import { joinWords } from '../../util/text.ts';
+import { summarizeWords } from '../../util/text.ts';
 import type { ConfigEntry, SourcePlace } from './entry.ts';
 import type { ImportJob } from './job.ts';
 
@@ -26,10 +26,7 @@ export function isWhollyUnknown(text: string): boolean {
 }
 
 const SHORT_FIX = 'Add the setting to the spec.';
-
-function summarize(names: readonly string[]): string {
-  return joinWords(names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names);
-}
+const MAX_NAMES = 3;
 
 /** `subjects` name the settings that are lost, and `text` has their markers. */
 export function reportUnknown(
@@ -39,8 +36,8 @@ export function reportUnknown(
   text: string,
   fix: string,
 ): void {
-  const names = summarize(listUnknownNames(text));
-  const message = `${summarize(subjects)} ${subjects.length > 1 ? 'are' : 'is'} left out, because import cannot know the value of ${names}.`;
+  const names = summarizeWords(listUnknownNames(text), MAX_NAMES);
+  const message = `${summarizeWords(subjects, MAX_NAMES)} ${subjects.length > 1 ? 'are' : 'is'} left out, because import cannot know the value of ${names}.`;
   // One source often has many such values, and the longer advice holds for all of them.
   const isRepeated = job.findings.some((finding) => finding.id === 'import-unresolved' && finding.fix === fix);
   job.report('warning', 'import-unresolved', place, message, isRepeated ? SHORT_FIX : fix);

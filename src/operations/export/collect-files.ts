@@ -16,7 +16,7 @@ import {
 } from '../../plan/export/node-setup.ts';
 import { dropComments } from '../../plan/export/shell-words.ts';
 import { listStepFiles, type StepFile } from '../../plan/export/step-files.ts';
-import { makeUnreadableError, readFileBytes, readTextFile } from '../../spec/text-file.ts';
+import { decodeUserText, makeUnreadableError, readFileBytes } from '../../spec/text-file.ts';
 import { formatMebibytes } from '../../util/limits.ts';
 import { isUrl } from '../folder/prepare.ts';
 import type { Target } from './target.ts';
@@ -74,7 +74,7 @@ function planDownload(home: string, url: string, index: number): { file: SourceF
 function readContent(file: string, isText: boolean): string | Buffer {
   try {
     const bytes = readFileBytes(file, MAX_EMBEDDED_BYTES);
-    return isText ? (readTextFile(file) ?? '') : isUtf8(bytes) ? bytes.toString() : bytes;
+    return isText ? decodeUserText(bytes, file) : isUtf8(bytes) ? bytes.toString() : bytes;
   } catch (error) {
     throw makeUnreadableError(file, error);
   }

@@ -14,7 +14,7 @@ import type { Secret } from '../../model/step.ts';
 import { isYaml } from '../../plan/edits/edited-file.ts';
 import { makeUnreadableError } from '../../spec/text-file.ts';
 import { MAX_FILE_BYTES } from '../../util/limits.ts';
-import { joinWords } from '../../util/text.ts';
+import { summarizeWords } from '../../util/text.ts';
 import type { SourceFile } from './collect-files.ts';
 
 export interface SecretFlags {
@@ -129,10 +129,9 @@ function fetchOnNode(file: SourceFile): { file: SourceFile; lines: string[] } {
 }
 
 export function makeSecretsError(names: readonly string[]): InputError {
-  const shown = names.length > 6 ? [...names.slice(0, 5), `${names.length - 5} more`] : names;
   return new InputError(
     'secret-in-export',
-    `This node needs the secrets in ${joinWords(shown)}, and an export contains a secret only on request.`,
+    `This node needs the secrets in ${summarizeWords(names, 6)}, and an export contains a secret only on request.`,
     'With --secret-command CMD, the node runs CMD for each, with that name as $1. With --embed-secrets, they are written into the export.',
   );
 }

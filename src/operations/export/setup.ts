@@ -8,8 +8,8 @@ import { ARTIFACTS_DIR, type NodeFile, type SetupStep, TOKEN_FILE } from '../../
 import { findServerPassword, planRancherTokens } from '../../plan/export/rancher-tokens.ts';
 import { selectSteps } from '../../plan/export/select-steps.ts';
 import type { SetupParts } from '../../plan/export/setup-script.ts';
-import { computeSha256 } from '../../plan/export/shell-words.ts';
 import type { TokenPlan, TokenSource } from '../../plan/export/tokens.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { collectFiles, type SourceFile } from './collect-files.ts';
 import { provideSecrets, type SecretFlags } from './secrets.ts';
@@ -48,11 +48,11 @@ function toTokenFile(file: NodeFile): SourceFile {
 /** Gives each path that the steps name a checksum of all that is behind it, so that a step notices a change. */
 function computeChecksums(files: readonly SourceFile[]): [string, string][] {
   const pairs = files.flatMap(({ namedAs, content }) =>
-    namedAs.map((name) => ({ name, checksum: computeSha256(content) })),
+    namedAs.map((name) => ({ name, checksum: computeDigest(content) })),
   );
   return [...groupBy(pairs, ({ name }) => name)].map(([name, parts]) => [
     name,
-    computeSha256([...new Set(parts.map(({ checksum }) => checksum))].join()),
+    computeDigest([...new Set(parts.map(({ checksum }) => checksum))].join()),
   ]);
 }
 

@@ -1,8 +1,15 @@
 import type { Command } from '../../model/command.ts';
-import { type Action, type Condition, FOLDER_KUBECONFIG, type NodeSettings, type Step } from '../../model/step.ts';
+import {
+  type Action,
+  type Condition,
+  FOLDER_KUBECONFIG,
+  isAfter,
+  type NodeSettings,
+  type Step,
+} from '../../model/step.ts';
+import { computeDigest } from '../../util/digest.ts';
 import { formatWait, indent, isPlannedStep, LONG_LIMIT, type SetupStep } from './node-setup.ts';
-import { isAfter } from './select-steps.ts';
-import { computeSha256, formatNodeCommand, locate, quote, quoteAll, type ScriptContext } from './shell-words.ts';
+import { formatNodeCommand, locate, quote, quoteAll, type ScriptContext } from './shell-words.ts';
 import { listStepFiles } from './step-files.ts';
 
 function refuseKind({ kind }: Action | Condition): never {
@@ -147,11 +154,11 @@ function listSkipTests(context: ScriptContext, step: Step): string[] {
   // A later run leaves alone what the cluster's owner has changed since.
   if (step.installs !== undefined) return ['is_recorded'];
   if (step.conditions.some(({ kind }) => kind === 'kubeconfig-current')) return [];
-  const tests = step.conditions.flatMap((condition) => formatCondition(context, condition));
+  const tests = step.conditions.map((condition) => formatCondition(context, condition));
   // A file is in place from the start, so it cannot show whether the step's other actions have run.
-  const hasUntested = step.conditions.some((condition) => formatCondition(context, condition).length === 0);
+  const hasUntested = tests.some(({ length }) => length === 0);
   const needsRecord = hasUntested || (step.inputs !== undefined && step.ifInputsChanged === undefined);
-  return [...(needsRecord ? ['is_recorded'] : []), ...tests];
+  return [...(needsRecord ? ['is_recorded'] : []), ...tests.flat()];
 }
 
 /** These run even if the step is skipped, because a newer export may have put the placeholders back. */
@@ -197,7 +204,7 @@ export function formatStep(context: ScriptContext, step: SetupStep): string[] {
     ? [step.extraInput, ...listStepFiles(step).map(({ path }) => context.checksums.get(path))]
     : [];
   const actions = isPlannedStep(step) ? step.actions.flatMap((action) => formatAction(context, step, action)) : lines;
-  const digest = computeSha256(JSON.stringify([actions, inputs])).slice(0, 12);
-  const name = /^[\w.-]{1,40}$/.test(step.id) ? step.id : computeSha256(step.id).slice(0, 12);
+  const digest = computeDigest(JSON.stringify([actions, inputs])).slice(0, 12);
+  const name = /^[\w.-]{1,40}$/.test(step.id) ? step.id : computeDigest(step.id).slice(0, 12);
   return [`begin_step ${name} ${digest} ${quote(context, step.title)}`, ...lines, 'end_step'];
 }

@@ -1,6 +1,7 @@
 import { findControlPlaneEndpoint, JOIN_PLACEHOLDERS } from '../../distros/kubeadm/config.ts';
 import { KUBEADM_CONFIG_PATH } from '../../distros/kubeadm/paths.ts';
 import { JOIN_CONFIG_PATH } from '../../distros/kubeadm/start.ts';
+import { expectsOtherNodes } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
 import { type Action, asRoot, type Step } from '../../model/step.ts';
 import { indent, type NodeFile, SETUP_DIR, type ShellStep, TOKEN_FILE } from './node-setup.ts';
@@ -11,7 +12,6 @@ import {
   canDerive,
   derive,
   editConfig,
-  expectsOtherNodes,
   formatTokenCheck,
   formatTokenFetch,
   listTokenLines,

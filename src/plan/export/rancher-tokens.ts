@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { getConfigPath, getDataFolder, getRancherSetting } from '../../distros/rancher/config.ts';
 import type { RancherProduct } from '../../distros/rancher/paths.ts';
-import { type Cluster, listUserFiles } from '../../model/cluster.ts';
+import { type Cluster, expectsOtherNodes, listUserFiles } from '../../model/cluster.ts';
 import { quoteShellWord } from '../../model/command.ts';
 import { formatReference } from '../../model/secrets/reference.ts';
 import { getValueAt } from '../../model/spec.ts';
@@ -14,7 +14,6 @@ import {
   canDerive,
   derive,
   editConfig,
-  expectsOtherNodes,
   formatTokenCheck,
   formatTokenFetch,
   listTokenLines,
@@ -75,12 +74,11 @@ function embedToken(
   file: string,
 ): NodeFile {
   const lines = listTokenLines(text);
-  const password = findServerPassword(text);
-  const derived = password !== undefined && canDerive(request) ? `worker-${derive('worker', password)}` : undefined;
+  const serverToken = lines.find((line) => !WORKER_TOKEN.test(line));
+  const derived =
+    serverToken !== undefined && canDerive(request) ? `worker-${derive('worker', toPassword(serverToken))}` : undefined;
   const value =
-    target.variable === 'server_token'
-      ? lines.find((line) => !WORKER_TOKEN.test(line))
-      : (lines.find((line) => WORKER_TOKEN.test(line)) ?? derived);
+    target.variable === 'server_token' ? serverToken : (lines.find((line) => WORKER_TOKEN.test(line)) ?? derived);
   const token = requireToken(value, describeNeed(product, request, target), file);
   return toPrivateFile(target.path, target.isPasswordOnly ? toPassword(token) : token);
 }

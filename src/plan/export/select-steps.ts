@@ -3,14 +3,12 @@ import { DISTROS } from '../../distros/distros.ts';
 import { type Cluster, countJoiningNodes, type Node } from '../../model/cluster.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Plan } from '../../model/plan.ts';
-import { PHASES, type Phase, type Step } from '../../model/step.ts';
+import { isAfter, type Step } from '../../model/step.ts';
 import { NODE_SETTINGS_STEP } from '../draft/node-settings.ts';
 import { ARTIFACTS_DIR, formatWait, LONG_LIMIT, type SetupStep, type ShellStep } from './node-setup.ts';
 
 const CNI_NAMES = /cilium|calico|tigera|flannel|canal|antrea|kube-router|kube-ovn|weave|\bcni\b/i;
 const MACHINES = { amd64: 'x86_64', arm64: 'aarch64' } as const;
-
-export const isAfter = (step: Step, phase: Phase): boolean => PHASES.indexOf(step.phase) > PHASES.indexOf(phase);
 
 export function getRootKubectl(cluster: Cluster, node: Node): string[] {
   return DISTROS[cluster.distro].nodes.getRootKubectl?.(cluster, node) ?? ['kubectl'];

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { type Command, quoteShellWord } from '../../model/command.ts';
+import { isExplicitPath } from '../../util/explicit-path.ts';
 import { type NodeFile, OWN_ADDRESS, OWN_NAME } from './node-setup.ts';
 
 /** What the lines of one node's script depend on. */
@@ -43,15 +43,9 @@ export function locate(context: ScriptContext, path: string): string {
 export function formatNodeCommand(context: ScriptContext, { argv, env = {} }: Command): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const words = argv.map((word, index) =>
-    BEFORE_PATH.includes(argv[index - 1] ?? '') || /^\.{0,2}(\/|$)/.test(word)
-      ? (context.paths.get(word) ?? word)
-      : word,
+    BEFORE_PATH.includes(argv[index - 1] ?? '') || isExplicitPath(word) ? (context.paths.get(word) ?? word) : word,
   );
   return quoteAll(context, [...(variables.length > 0 ? ['env', ...variables] : []), ...words]);
-}
-
-export function computeSha256(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
 }
 
 /**

@@ -1,5 +1,5 @@
-import { type Action, NODE_DIR, type Step } from '../../model/step.ts';
-import { isAfter } from './select-steps.ts';
+import { type Action, isAfter, NODE_DIR, type Step } from '../../model/step.ts';
+import { isExplicitPath } from '../../util/explicit-path.ts';
 
 type Install = Extract<Action, { kind: 'install' }>;
 
@@ -33,7 +33,7 @@ function listActionFiles(step: Step, action: Action): StepFile[] {
 }
 
 const listCharts = (words: readonly string[]): StepFile[] =>
-  words.filter((word) => /^\.{0,2}(\/|$)/.test(word)).map((path) => ({ path, form: 'chart' }));
+  words.filter(isExplicitPath).map((path) => ({ path, form: 'chart' }));
 
 function listInstalledFiles({ installs }: Step): StepFile[] {
   if (installs === undefined) return [];

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { Document } from 'yaml';
 import { formatYamlDocuments, toYamlDocuments } from '../../manifests/draft/documents.ts';
 import type { Cluster, Node } from '../../model/cluster.ts';
 import { quoteShellWord } from '../../model/command.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Step } from '../../model/step.ts';
+import { computeDigest } from '../../util/digest.ts';
 import {
   formatWait,
   indent,
@@ -40,7 +40,7 @@ export interface TokenPlan {
 
 /** The same as `derive` in `templates/export-functions.sh`. The result does not reveal the token. */
 export function derive(purpose: string, token: string): string {
-  return createHash('sha256').update(`${purpose}:${token}`).digest('hex');
+  return computeDigest(`${purpose}:${token}`);
 }
 
 export function listTokenLines(text: string): string[] {
@@ -54,8 +54,6 @@ export function listTokenLines(text: string): string[] {
 export function canDerive({ cluster, node }: TokenRequest): boolean {
   return !cluster.installed || node === cluster.nodes[0];
 }
-
-export const expectsOtherNodes = ({ nodes, nodeRanges }: Cluster): boolean => nodes.length + nodeRanges.length > 1;
 
 export const toPrivateFile = (path: string, line: string): NodeFile => ({ path, content: `${line}\n`, mode: 0o600 });
 

@@ -3,7 +3,7 @@ import { DISTROS } from '../../distros/distros.ts';
 import type { Cluster } from '../../model/cluster.ts';
 import { type Finding, groupAcrossHosts } from '../../model/finding.ts';
 import { LOCAL_DIR } from '../../model/folder-paths.ts';
-import { PHASES, type Step } from '../../model/step.ts';
+import { isAfter, type Step } from '../../model/step.ts';
 import { groupBy } from '../../util/group-by.ts';
 import {
   type CommandBlock,
@@ -39,8 +39,7 @@ function formatPitfallsSection(cluster: Cluster, findings: readonly Finding[]): 
 }
 
 /** A plan sets up each node completely before the steps for the whole cluster. */
-const setsUpNode = ({ node, phase }: Step): boolean =>
-  node !== null && PHASES.indexOf(phase) <= PHASES.indexOf('endpoint');
+const setsUpNode = (step: Step): boolean => step.node !== null && !isAfter(step, 'endpoint');
 
 const MAKE_LOCAL_FOLDER = `mkdir -p -m 700 ${LOCAL_DIR}`;
 

@@ -7,7 +7,7 @@ import type { ApplyEvent, ApplyJob, ApplyOptions } from '../../operations/apply/
 import type { ApplyResult } from '../../operations/apply.ts';
 import type { OperationContext } from '../../operations/context.ts';
 import { mergeStepsAcrossNodes } from '../../plan/stages/merge-steps.ts';
-import { joinWords, pluralize } from '../../util/text.ts';
+import { joinWords, pluralize, summarizeWords } from '../../util/text.ts';
 import { BLANK, type Line, paragraphs } from '../lines.ts';
 import { print } from '../print.ts';
 import { withProgress } from '../progress/progress.ts';
@@ -36,11 +36,8 @@ function formatPreviews(heading: string, previews: readonly FilePreview[]): Line
 }
 
 function formatUpdatedFiles(paths: readonly string[]): Line[] {
-  const shown =
-    paths.length > MAX_LISTED_FILES
-      ? [...paths.slice(0, MAX_LISTED_FILES - 1), `${paths.length - MAX_LISTED_FILES + 1} more`]
-      : paths;
-  return paths.length === 0 ? [] : [{ text: `Files to update: ${joinWords(shown)}`, hangingIndent: 2 }];
+  const text = `Files to update: ${summarizeWords(paths, MAX_LISTED_FILES)}`;
+  return paths.length === 0 ? [] : [{ text, hangingIndent: 2 }];
 }
 
 function formatUpgradeWarning({ plan, members }: ApplyJob): Line[] {

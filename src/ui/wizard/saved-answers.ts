@@ -3,10 +3,10 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
 import { tryAction, writeFolder } from '../../engine/folder/write-folder.ts';
-import { computeDigest } from '../../engine/state/digest.ts';
 import type { SpecFlags } from '../../operations/folder/inputs.ts';
 import { toStoredDrafts } from '../../questions/node-drafts.ts';
 import type { WizardProgress } from '../../questions/progress.ts';
+import { computeDigest } from '../../util/digest.ts';
 
 const text = z.optional(z.string());
 const texts = z.record(z.string(), z.string());
