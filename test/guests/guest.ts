@@ -45,7 +45,7 @@ const SPEED_OPTIONS = 'norandmaps mitigations=off cryptomgr.notests preempt=none
 const REBOOT_ON_PANIC = 'panic=1';
 
 /** Reduces the switches between processes, each of which empties QEMU's caches. */
-const LONG_TIME_SLICES =
+export const LONG_TIME_SLICES =
   'cd /sys/kernel/debug/sched; echo 30000000 >base_slice_ns; echo NO_WAKEUP_PREEMPTION >features';
 
 function buildQemuArguments(dir: string, kernel: string, secondDisk?: string) {
@@ -150,9 +150,11 @@ export async function startGuest(kernel: string, secondDisk?: string) {
     /** Runs a shell script as root, and returns its output. Throws if any of its commands fails. */
     run,
     attempt,
-    async reboot() {
+    /** Nobody logs in again until `wait` has ended. */
+    async reboot(wait?: () => Promise<unknown>) {
       await attempt('systemctl reboot');
       await runOnWorkstation([...login, ...shared, '-O', 'exit', 'root@node1']);
+      await wait?.();
       await awaitBoot();
     },
     stop,

@@ -13,7 +13,7 @@ packages=(
   openssl perl socat tcsh tmux
 )
 # Only some proofs install these, or have `apply` install them.
-export OPTIONAL_PACKAGES='docker.io docker-cli podman aardvark-dns docker-registry open-iscsi nfs-common multipath-tools tgt'
+export OPTIONAL_PACKAGES='docker.io docker-cli podman aardvark-dns docker-registry open-iscsi nfs-common multipath-tools tgt cloud-init'
 # The hooks are expanded by mmdebstrap's shell. The first keeps a package that a proof removes and `apply` installs again.
 # shellcheck disable=SC2016
 mmdebstrap --quiet --mode=root --variant=apt --include="${packages[*]}" --skip=essential/unlink \

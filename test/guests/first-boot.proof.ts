@@ -1,0 +1,141 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { writeFiles } from '../support/folders.ts';
+import { buildSlowProbesPatch, buildTestPod, COREFILE, SPEC } from './cluster-spec.ts';
+import { ADDRESS, type Guest, INSTALL, KERNEL_ARGS, LONG_TIME_SLICES, POLL_OPTIONS, useGuest } from './guest.ts';
+import { IMAGE } from './image.ts';
+import { createGuestUser, type User } from './user.ts';
+
+const SETUP = '/var/lib/kubeusher/setup';
+const NODE = { name: 'node1', role: 'control-plane', address: ADDRESS };
+const ENDED = /kubeusher: (This node is set up|To continue from there)/;
+
+/** The lab's network, host keys and package source stay as they are. */
+const LAB_SETTINGS = {
+  datasource_list: ['NoCloud'],
+  network: { config: 'disabled' },
+  ssh_deletekeys: false,
+  ssh_genkeytypes: [],
+  users: [],
+  resize_rootfs: false,
+  apt: { preserve_sources_list: true },
+  bootcmd: [LONG_TIME_SLICES],
+};
+
+const readConsole = ({ dir }: Guest) => readFileSync(join(dir, 'console'), 'utf8');
+
+/** Starts a guest that is like a cloud image. Debian's cloud-init removes firewalld, with which it conflicts. */
+function useCloudImage(prepare: string) {
+  return useGuest(KERNEL_ARGS.apparmor, async ({ run }) => {
+    await run(`${INSTALL} cloud-init >/dev/null; ${prepare}`);
+    await run('cat >/etc/cloud/cloud.cfg.d/99-lab.cfg', stringify(LAB_SETTINGS));
+  });
+}
+
+/** Boots the guest with this user data. Nobody logs in until the set-up has ended. */
+async function bootWith(guest: Guest, userData: string) {
+  const seed = '/var/lib/cloud/seed/nocloud';
+  await guest.run(`mkdir -p ${seed}; echo 'instance-id: first' >${seed}/meta-data; cat >${seed}/user-data`, userData);
+  const dropIns = '/etc/systemd/system/kubeusher-setup.service.d';
+  await guest.run(`mkdir ${dropIns}; printf '[Service]\\nStandardOutput=journal+console\\n' >${dropIns}/lab.conf`);
+  await guest.reboot(() =>
+    expect.poll(() => readConsole(guest), { timeout: 2_400_000, interval: 5000 }).toMatch(ENDED),
+  );
+}
+
+async function exportWithFacts(user: User, ...args: string[]): Promise<string> {
+  const { json: facts } = await user.kubeusher(0, ['detect', '--host', 'admin@node1']);
+  writeFiles(user.folder, { 'facts/node1.json': JSON.stringify(facts) });
+  await user.kubeusher(0, ['generate']);
+  return (await user.kubeusher(0, ['export', 'node1', '--format', 'cloud-init', ...args])).json.text;
+}
+
+describe('cloud-init, with the export of a kubeadm node', () => {
+  const guest = useCloudImage(`fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
+      echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all; ufw allow 22/tcp; ufw --force enable
+      dpkg --purge containerd runc; rm -rf /etc/containerd /etc/cni /var/lib/containerd`);
+  const kubectl = (args: string) => guest().run(`kubectl --kubeconfig /etc/kubernetes/admin.conf ${args}`);
+  const spec = { ...SPEC, nodes: [NODE], api: { endpoint: ADDRESS }, network: { nodeCidr: '10.0.2.0/24' } };
+
+  test('builds it with nobody logged in, up to a running pod, with AppArmor and the firewall on', async () => {
+    const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'];
+    const user = createGuestUser(guest(), {
+      ...spec,
+      manifests: ['own.yaml', 'pod.yaml'],
+      files: patches.map((name) => ({ from: `${name}.json`, to: `/srv/patches/${name}.json` })),
+    });
+    writeFiles(user.folder, {
+      'own.yaml': stringify(COREFILE),
+      'pod.yaml': stringify(buildTestPod('restricted')),
+      '../token': 'MARKED-token-of-the-cluster\n',
+      ...Object.fromEntries(patches.map((name) => [`${name}.json`, JSON.stringify(buildSlowProbesPatch(name))])),
+    });
+    const copy = `tar -C ${IMAGE} -c artifacts | ssh root@node1 'mkdir -p /var/lib/kubeusher && tar -C /var/lib/kubeusher -x'`;
+    expect(await guest().runOnWorkstation(['sh', '-c', copy])).toMatchObject({ exitCode: 0 });
+    await bootWith(guest(), await exportWithFacts(user, '--token-file', '../token'));
+
+    expect(readConsole(guest())).toContain('kubeusher: This node is set up.');
+    expect(await guest().run('cloud-init status --wait || true')).toContain('status: done');
+    const journal = await guest().run('journalctl --boot --output cat');
+    expect(journal.slice(0, journal.indexOf('This node is set up.'))).not.toContain('Accepted publickey');
+    expect(await kubectl('get nodes --no-headers')).toMatch(/^node1 +Ready /);
+    expect(await kubectl('logs restricted')).toMatch(/^cri-containerd\.apparmor\.d \(enforce\)/);
+    expect(await guest().run('aa-enabled; ufw status | head -n 1; swapon --show')).toBe('Yes\nStatus: active');
+    const [, token, , key] = (await guest().run('cat /etc/kubeusher/token')).split(' ');
+    for (const secret of ['MARKED', token, key]) expect(journal + readConsole(guest())).not.toContain(secret);
+  });
+
+  test("lets kubeadm find the cluster and its certificates with the config of a pool's control plane", async () => {
+    // The bridge CNI allows no second node. The CNI plays no part in a join.
+    const other = createGuestUser(guest(), { ...spec, cni: 'none', manifests: [], files: [] });
+    await other.kubeusher(0, ['generate']);
+    const { json } = await other.kubeusher(0, [
+      'export',
+      '--role',
+      'control-plane',
+      '--token-command',
+      'echo MARKED-token-of-the-cluster',
+    ]);
+    // A second node has no room here. So the export runs up to its join, in folders of its own, and kubeadm's phase then
+    // does the part of a join that uses the token and the key.
+    const [, setup] = /setup\.sh <<'END_OF_FILE_'\n([\s\S]*)\nEND_OF_FILE_\n/.exec(json.text) ?? [];
+    const [, config] = /kubeadm-join\.yaml <<'END_OF_FILE'\n([\s\S]*?\n)END_OF_FILE\n/.exec(json.text) ?? [];
+    const blocks = setup.split(/^(?=begin_step )/m);
+    const script = blocks.filter((block, index) => index === 0 || /^begin_step (own-name|token|server) /.test(block));
+    await guest().run('cat >/etc/kubeusher/kubeadm-join.yaml', config);
+    await guest().run('cat >/root/second.sh', script.join('').replaceAll(SETUP, '/root/second'));
+    await guest().run('sh /root/second.sh');
+    const phase = 'kubeadm join phase control-plane-prepare download-certs --config /root/second/join.yaml';
+    const checksum = 'sha256sum /etc/kubernetes/pki/ca.key';
+    const downloaded = await guest().run(
+      `unshare --mount sh -ec 'mount -t tmpfs none /etc/kubernetes; ${phase} >&2; ${checksum}'`,
+    );
+    expect(downloaded).toBe(await guest().run(checksum));
+  });
+
+  test('changes nothing when its script is run again', async () => {
+    const readState = () =>
+      guest().run(`systemctl show --property MainPID kubelet containerd; stat -c '%n %Y' /etc/kubernetes/*.conf`);
+    const before = await readState();
+    expect(await guest().run(`sh ${SETUP}/setup.sh`)).not.toContain('created');
+    expect(await readState()).toBe(before);
+  });
+});
+
+describe('cloud-init, with an export that has to reboot', () => {
+  const guest =
+    useCloudImage(`printf '[Service]\\nExecStart=/bin/true\\n[Install]\\nWantedBy=multi-user.target\\n' >/etc/systemd/system/nm-cloud-setup.service
+      systemctl enable nm-cloud-setup`);
+
+  test('goes on after it, and stops at the download that the lab cannot make', async () => {
+    await bootWith(guest(), await exportWithFacts(createGuestUser(guest(), { distro: 'k3s', nodes: [NODE] })));
+    expect(readConsole(guest())).toMatch(
+      /Disable nm-cloud-setup[\s\S]*Rebooting\.[\s\S]*The set-up failed at this step: Install k3s/,
+    );
+    expect(readConsole(guest()).match(/Rebooting\. The set-up/g)).toHaveLength(1);
+    await expect.poll(() => guest().run('systemctl is-failed kubeusher-setup || true'), POLL_OPTIONS).toBe('failed');
+    expect((await guest().attempt(`test -e ${SETUP}/done`)).exitCode).toBe(1);
+  });
+});
