@@ -66,6 +66,21 @@ reboot_once() {
   exit {{rebootCode}}
 }
 
+is_firewalld_on() { quietly systemctl is-active firewalld; }
+
+# ufw's unit is active even while ufw is disabled.
+is_ufw_on() { has ufw && grep -qsiE '^ENABLED=.?yes' /etc/ufw/ufw.conf; }
+
+# Once the machine forwards IPv6, the kernel drops such a route, unless accept_ra is 2. With 0, the kernel did not add it.
+keep_advertised_routes() {
+  for device in $(ip -6 route show default | sed -n 's/.* dev \([^ ]*\) .*proto ra.*/\1/p'); do
+    setting=net/ipv6/conf/$device/accept_ra
+    [ "$(cat "/proc/sys/$setting")" = 1 ] || continue
+    echo "$setting = 2" >>/etc/sysctl.d/99-zz-kubeusher-accept-ra.conf
+    echo 2 >"/proc/sys/$setting"
+  done
+}
+
 # Replaces the text $2 by $3 in the file $1. It uses only the shell, so that no secret is in a process's arguments.
 fill() {
   [ -e "$1" ] || return 0

@@ -24,6 +24,12 @@ const LAB_SETTINGS = {
   bootcmd: [LONG_TIME_SLICES],
 };
 
+/** Sends a router advertisement (RFC 4861) with a lifetime of 9000 s. The kernel fills in its checksum. */
+const ADVERTISE_ROUTE = `import socket
+sender = socket.socket(socket.AF_INET6, socket.SOCK_RAW, socket.IPPROTO_ICMPV6)
+sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, 255)
+sender.sendto(bytes.fromhex('8600000040002328') + bytes(8), ('ff02::1', 0, 0, socket.if_nametoindex('lan')))`;
+
 const readConsole = ({ dir }: Guest) => readFileSync(join(dir, 'console'), 'utf8');
 
 /** Starts a guest that is like a cloud image. Debian's cloud-init removes firewalld, with which it conflicts. */
@@ -124,18 +130,46 @@ describe('cloud-init, with the export of a kubeadm node', () => {
   });
 });
 
-describe('cloud-init, with an export that has to reboot', () => {
-  const guest =
-    useCloudImage(`printf '[Service]\\nExecStart=/bin/true\\n[Install]\\nWantedBy=multi-user.target\\n' >/etc/systemd/system/nm-cloud-setup.service
-      systemctl enable nm-cloud-setup`);
+describe('cloud-init, with an export that knows only the OS', () => {
+  // Debian has no nm-cloud-setup, so a unit of that name stands in for it.
+  const unit = '[Service]\\nExecStart=/bin/true\\n[Install]\\nWantedBy=multi-user.target\\n';
+  const guest = useCloudImage(`printf '${unit}' >/etc/systemd/system/nm-cloud-setup.service
+    systemctl enable nm-cloud-setup; ufw allow 22/tcp; ufw --force enable`);
+  const exportK3s = async (format: string, keys = {}): Promise<string> => {
+    const user = createGuestUser(guest(), { distro: 'k3s', nodes: [{ ...NODE, os: 'debian-13' }], ...keys });
+    await user.kubeusher(0, ['generate']);
+    return (await user.kubeusher(0, ['export', '--format', format])).json.text;
+  };
 
-  test('goes on after it, and stops at the download that the lab cannot make', async () => {
-    await bootWith(guest(), await exportWithFacts(createGuestUser(guest(), { distro: 'k3s', nodes: [NODE] })));
+  test('makes the fixes that this machine needs, goes on after a reboot, and stops at a download', async () => {
+    await bootWith(guest(), await exportK3s('cloud-init'));
     expect(readConsole(guest())).toMatch(
       /Disable nm-cloud-setup[\s\S]*Rebooting\.[\s\S]*The set-up failed at this step: Install k3s/,
     );
     expect(readConsole(guest()).match(/Rebooting\. The set-up/g)).toHaveLength(1);
     await expect.poll(() => guest().run('systemctl is-failed kubeusher-setup || true'), POLL_OPTIONS).toBe('failed');
-    expect((await guest().attempt(`test -e ${SETUP}/done`)).exitCode).toBe(1);
+    expect(await guest().run('ufw status')).toMatch(/^6443\/tcp +ALLOW/m);
+    expect((await guest().attempt(`ls -d ${SETUP}/done /etc/NetworkManager/conf.d/*`)).stdout).toBe('');
+  });
+
+  test('keeps an advertised IPv6 default route, which forwarding alone drops', async () => {
+    const listRoutes = () => guest().run('ip -6 route show default');
+    const advertise = async () => {
+      await guest().run('ip netns exec router python3', ADVERTISE_ROUTE);
+      return listRoutes();
+    };
+    await guest().run(`ip netns add router; ip link add uplink up type veth peer name lan netns router
+      ip -n router link set lan up`);
+    await expect.poll(advertise, POLL_OPTIONS).toContain('dev uplink');
+    await guest().run('sysctl net.ipv6.conf.all.forwarding=1; sysctl net.ipv6.conf.all.forwarding=0');
+    expect(await listRoutes()).toBe('');
+
+    await expect.poll(advertise, POLL_OPTIONS).toContain('dev uplink');
+    const network = { podCidr: ['10.42.0.0/16', 'fd00:42::/56'], serviceCidr: ['10.43.0.0/16', 'fd00:43::/112'] };
+    await guest().attempt('sh', await exportK3s('script', { network }));
+    expect(await listRoutes()).toContain('dev uplink');
+    const settings = 'net.ipv6.conf.uplink.accept_ra net.ipv6.conf.all.forwarding';
+    const afterReload = `sysctl -q net.ipv6.conf.uplink.accept_ra=1; /usr/lib/systemd/systemd-sysctl; sysctl -n ${settings}`;
+    expect(await guest().run(afterReload)).toBe('2\n1');
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseNodeRows, useHosts } from '../lab/hosts-user.ts';
+import { createLabUser, nodes, parseNodeRows, useHosts } from '../lab/hosts-user.ts';
 import { readCallHistory, watchProcesses } from '../lab/hosts-watch.ts';
 import { startLoneNode } from '../lab/lone-node.ts';
 import { generateForExport, listNodes, TOKEN } from '../support/exports.ts';
@@ -7,7 +7,11 @@ import { generateForExport, listNodes, TOKEN } from '../support/exports.ts';
 const DONE = '/var/lib/kubeusher/setup/done';
 
 describe('k3s from exported scripts that all start at once', () => {
-  const lab = useHosts({ hosts: ['cp1', 'cp2', 'cp3', { name: 'pool', hostname: 'Pool-7' }] });
+  // The spec assumes Debian, which has no firewall by default.
+  const packages = ['ufw'];
+  const lab = useHosts({
+    hosts: [{ name: 'cp1', packages }, 'cp2', 'cp3', { name: 'pool', hostname: 'Pool-7', packages }],
+  });
 
   test("forms one cluster, with a pool's machine, and a second run restarts nothing", async () => {
     const cluster = await generateForExport({
@@ -57,6 +61,43 @@ describe('k3s from exported scripts that all start at once', () => {
       .attempt('sh', (await cluster.export('cp1', { tokenFile, format: 'script' })).text);
     expect(wrong).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('is already a node') });
   });
+
+  test('is left alone by apply and by destroy', async () => {
+    const user = createLabUser(lab(), { distro: 'k3s', nodes: nodes('control-plane', 'cp1', 'cp2', 'cp3') });
+    expect(await user.fails('apply', '--yes')).toContain('cluster-already-present');
+    await user.start('destroy', '--yes');
+    expect(await lab().host('cp1').run('k3s kubectl get nodes')).toMatch(/cp1 +Ready/);
+  });
+
+  test('stops at a firewall that the export has no rules for', async () => {
+    await lab().replace('cp3', { packages: ['firewalld'] });
+    const cluster = await generateForExport({ distro: 'k3s', nodes: listNodes('debian-12', 1, 0) });
+    const run = await lab()
+      .host('cp3')
+      .attempt('sh', (await cluster.export('cp1', { format: 'script' })).text);
+    expect(run).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('firewalld is on, and this export has no rules'),
+    });
+    expect(run.stdout).not.toContain('Install k3s');
+  });
+});
+
+test("RKE2 starts on a cloud image of Rocky, which lacks the installer's firewalld", async (context) => {
+  const node = await startLoneNode(context, { os: 'rocky-9' });
+  const cluster = await generateForExport({
+    distro: 'rke2',
+    timeouts: { step: '1m' },
+    nodes: listNodes('rocky-9', 1, 0),
+  });
+  // This node has no API server, so the set-up ends at the wait for one.
+  const { stderr } = await node.attempt('sh', (await cluster.export('cp1', { format: 'script' })).text);
+  expect(stderr).toContain('The set-up failed at this step: Wait until the API server answers');
+  expect(await node.readDerived()).toMatchObject({ flags: { selinux: true } });
+  expect([
+    await node.findExisting('/etc/NetworkManager/conf.d/zz-kubeusher.conf'),
+    await node.readUnknownCalls(),
+  ]).toEqual([[], []]);
 });
 
 test('a hardened RKE2 on CoreOS reboots for its SELinux policy, and then starts by itself', async (context) => {

@@ -44,6 +44,28 @@ describe("one node's export", () => {
     expect(script).toMatch(/until timeout .* restart rke2-server 9>&-; do prepare_next_try; done/s);
   });
 
+  test.each([
+    [
+      'rocky-9',
+      [/^if is_firewalld_on && /m, /^is_firewalld_on \|\| ! is_ufw_on \|\| fail /m, /disable nm-cloud-setup/],
+    ],
+    ['ubuntu-24.04', [/^if is_ufw_on && /m, /^is_ufw_on \|\| ! is_firewalld_on \|\| fail /m]],
+    ['raspberry-pi-os', [/cgroup_enable=memory/, /^if quietly systemctl is-active NetworkManager && /m]],
+    [undefined, [/^! is_firewalld_on \|\| fail /m, /^! is_ufw_on \|\| fail /m, /disable nm-cloud-setup/]],
+  ])('for %s leaves it to the machine which of the fixes that differ by image it needs', async (os, patterns) => {
+    const cluster = await generateForExport({ distro: 'k3s', nodes: listNodes().map((node) => ({ ...node, os })) });
+    for (const exported of [await cluster.export('cp2'), await cluster.export(undefined, { role: 'worker' })]) {
+      for (const pattern of patterns) expect(exported.script).toMatch(pattern);
+      expect(Object.keys(exported.files).join()).not.toContain('NetworkManager');
+    }
+  });
+
+  test('has none of those fixes if the spec skips them', async () => {
+    const skip = ['firewall-blocks-api', 'nm-cloud-setup', 'network-manager-interferes'];
+    const { script } = await (await generateForExport({ ...HARDENED, skip })).export('cp2');
+    expect(script).not.toMatch(/firewalld|ufw|nm-cloud-setup|NetworkManager/);
+  });
+
   test('does not start a static pod before its step', async () => {
     const cluster = await generateForExport({ ...KUBEADM, api: { vip: '192.0.2.100' } });
     const { files, script } = await cluster.export('cp2');

@@ -3,12 +3,14 @@ import { readFolderFile } from '../../engine/context.ts';
 import { getNodeFilePath } from '../../model/cluster.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, listWarnings } from '../../model/finding.ts';
+import type { PlannedFile } from '../../model/plan.ts';
 import { findClusterToken, planKubeadmTokens } from '../../plan/export/kubeadm-tokens.ts';
 import { ARTIFACTS_DIR, type NodeFile, type SetupStep, TOKEN_FILE } from '../../plan/export/node-setup.ts';
 import { findServerPassword, planRancherTokens } from '../../plan/export/rancher-tokens.ts';
 import { selectSteps } from '../../plan/export/select-steps.ts';
 import type { SetupParts } from '../../plan/export/setup-script.ts';
 import type { TokenPlan, TokenSource } from '../../plan/export/tokens.ts';
+import { addUndecidedFixes } from '../../plan/export/undecided-fixes.ts';
 import { computeDigest } from '../../util/digest.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { collectFiles, type SourceFile } from './collect-files.ts';
@@ -39,6 +41,17 @@ function planTokens(
   const tokens =
     distro === 'k3s' || distro === 'rke2' ? planRancherTokens(distro, request) : planKubeadmTokens(request);
   return { ...tokens, steps: [...tokens.steps, ...later], texts: new Map([...texts, [path, tokens.config]]) };
+}
+
+/** Adds the files that the folder does not have. Those that it has are read from it, with the user's edits. */
+function addFiles(target: Target, files: readonly PlannedFile[]): Target {
+  const { plan, texts } = target;
+  const added = files.filter(({ path }) => !plan.files.some((file) => file.path === path));
+  return {
+    ...target,
+    plan: { ...plan, files: [...plan.files, ...added] },
+    texts: new Map([...texts, ...added.map(({ path, text }) => [path, text] as const)]),
+  };
 }
 
 function toTokenFile(file: NodeFile): SourceFile {
@@ -103,11 +116,17 @@ export async function gatherSetup(
   const { plan, node } = target;
   const source = findTokenSource(folder, plan.cluster, flags);
   const tokens = planTokens(folder, target, source);
-  const collected = await collectFiles(folder, { ...target, texts: tokens.texts }, tokens.steps, home);
+  const fixed = addUndecidedFixes(plan.cluster, node, tokens.steps);
+  const collected = await collectFiles(
+    folder,
+    addFiles({ ...target, texts: tokens.texts }, fixed.files),
+    fixed.steps,
+    home,
+  );
   const secrets = provideSecrets(folder, [...collected.files, ...tokens.files.map(toTokenFile)], flags);
   const serverSecret = findServerSecret(target, source);
   if (serverSecret !== undefined && node.role === 'worker') refuseServerSecret(serverSecret, secrets.files);
-  const steps: SetupStep[] = [...collected.downloads, ...tokens.steps];
+  const steps: SetupStep[] = [...collected.downloads, ...fixed.steps];
   const hasToken = source !== undefined && 'text' in source;
   return {
     parts: {

@@ -8,7 +8,7 @@ import {
   type Step,
 } from '../../model/step.ts';
 import { computeDigest } from '../../util/digest.ts';
-import { formatWait, indent, isPlannedStep, LONG_LIMIT, type SetupStep } from './node-setup.ts';
+import { formatWait, type GuardedStep, indent, isPlannedStep, LONG_LIMIT, type SetupStep } from './node-setup.ts';
 import { formatNodeCommand, locate, quote, quoteAll, type ScriptContext } from './shell-words.ts';
 import { listStepFiles } from './step-files.ts';
 
@@ -174,14 +174,15 @@ function formatLookups(context: ScriptContext, { actions }: Step): string[] {
   });
 }
 
-function formatPlannedStep(context: ScriptContext, step: Step): string[] {
-  const { waitsFor, evidence = [], cleanUp = [] } = step;
+function formatPlannedStep(context: ScriptContext, step: GuardedStep): string[] {
+  const { waitsFor, onlyIf, evidence = [], cleanUp = [] } = step;
   const work = [
     ...(waitsFor === undefined ? [] : formatWait(joinTests(formatCondition(context, waitsFor)))),
     ...formatActions(context, step),
     ...formatResultCheck(context, step),
   ];
   const tests = listSkipTests(context, step);
+  const isNeeded = [...(onlyIf === undefined ? [] : [onlyIf]), ...(tests.length === 0 ? [] : [`! ${group(tests)}`])];
   // A service's log comes first among the evidence, and the cluster's events last.
   const command = evidence.at(isAfter(step, 'start') ? -1 : 0);
   const hint = command && formatNodeCommand({ ...context, isPool: false }, command);
@@ -191,7 +192,9 @@ function formatPlannedStep(context: ScriptContext, step: Step): string[] {
       ? ['is_private=yes']
       : []),
     ...formatLookups(context, step),
-    ...(tests.length === 0 || work.length === 0 ? work : [`if ! ${group(tests)}; then`, ...indent(work), 'fi']),
+    ...(isNeeded.length === 0 || work.length === 0
+      ? work
+      : [`if ${isNeeded.join(' && ')}; then`, ...indent(work), 'fi']),
     ...cleanUp.map((command) => limitTime(step, formatNodeCommand(context, command))),
   ];
 }

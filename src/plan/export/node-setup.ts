@@ -42,9 +42,14 @@ export interface ShellStep {
   lines: readonly string[];
 }
 
-export type SetupStep = Step | ShellStep;
+export interface GuardedStep extends Step {
+  /** A shell command. If it fails, the machine does not need the step. */
+  onlyIf?: string;
+}
 
-export const isPlannedStep = (step: SetupStep): step is Step => !('lines' in step);
+export type SetupStep = GuardedStep | ShellStep;
+
+export const isPlannedStep = (step: SetupStep): step is GuardedStep => !('lines' in step);
 
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 

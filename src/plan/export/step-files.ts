@@ -1,5 +1,6 @@
 import { type Action, isAfter, NODE_DIR, type Step } from '../../model/step.ts';
 import { isExplicitPath } from '../../util/explicit-path.ts';
+import type { GuardedStep } from './node-setup.ts';
 
 type Install = Extract<Action, { kind: 'install' }>;
 
@@ -15,10 +16,10 @@ export interface StepFile {
 
 /**
  * A static pod must not start before its step, and a file that its step does not check for is only there for a while.
- * kubeusher's own scripts are no configs, and are smaller inside the script.
+ * kubeusher's own scripts are no configs, and are smaller inside the script. A guarded step may not run at all.
  */
-function canBePlaced(step: Step, { to }: Install): boolean {
-  if (isAfter(step, 'start') || to.startsWith(`${NODE_DIR}/`)) return false;
+function canBePlaced(step: GuardedStep, { to }: Install): boolean {
+  if (step.onlyIf !== undefined || isAfter(step, 'start') || to.startsWith(`${NODE_DIR}/`)) return false;
   return (
     step.phase === 'start' || step.conditions.some((condition) => condition.kind === 'installed' && condition.to === to)
   );
