@@ -99,7 +99,7 @@ fill_from_command() {
   shift 2
   grep -qF -- "$placeholder" "$target" || return 0
   value=$("$@")
-  [ -n "$value" ] || fail "This machine has no value for $placeholder in $target."
+  [ -n "$value" ] || fail "This machine has no value for $placeholder in $target. Check that it has the node's address."
   fill "$target" "$placeholder" "$value"
 }
 

@@ -6,7 +6,11 @@ umask 022
 home={{home}}
 
 [ "$(id -u)" = 0 ] || { echo 'kubeusher: Run this script as root.' >&2 && exit 1; }
-for trace in /var/lib/rancher/*/agent/kubelet.kubeconfig /var/lib/rancher/*/server/token /etc/kubernetes/kubelet.conf /etc/kubernetes/ssl/kubecfg-kube-node.yaml; do
+# An image may have programs and images installed, so only a first start counts. The services show a moved data-dir too.
+units=/etc/systemd/system/multi-user.target.wants
+for trace in /var/lib/rancher/*/agent/kubelet.kubeconfig /var/lib/rancher/*/server/token \
+  "$units"/k3s.service "$units"/k3s-agent.service "$units"/rke2-server.service "$units"/rke2-agent.service \
+  /etc/runlevels/default/k3s* /etc/kubernetes/kubelet.conf /etc/kubernetes/ssl/kubecfg-kube-node.yaml; do
   if [ -e "$trace" ] && [ "$(cat "$home/identity" 2>/dev/null)" != {{identity}} ]; then
     echo "kubeusher: This machine has $trace, so it is already a node, and this export did not set it up. Nothing was changed." >&2
     exit 1

@@ -110,6 +110,11 @@ test.for<[string, TreeFiles, object]>([
     { engines: null, iptables: { flavour: null } },
   ],
   ['a cluster', { 'etc/systemd/system/k3s.service': '' }, { clusters: [{ distro: 'k3s', name: null }] }],
+  [
+    'a worker whose data is elsewhere',
+    { 'etc/systemd/system/multi-user.target.wants/rke2-agent.service': '' },
+    { clusters: [{ distro: 'rke2', name: null }] },
+  ],
   ['a config without a cluster', { 'etc/rancher/k3s/config.yaml': '', 'var/lib/': '' }, { clusters: [] }],
   [
     'CNI plugins',

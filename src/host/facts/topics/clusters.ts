@@ -13,13 +13,22 @@ const MARKER_PATHS: [InstalledCluster['distro'], string[]][] = [
       '/etc/systemd/system/k3s.service',
       '/etc/systemd/system/k3s-agent.service',
       '/etc/init.d/k3s',
+      '/etc/init.d/k3s-agent',
       '/etc/rancher/k3s/k3s.yaml',
       '/var/lib/rancher/k3s/agent',
     ],
   ],
   ['kubeadm', ['/etc/kubernetes/kubelet.conf', '/etc/kubernetes/admin.conf']],
   ['rke', ['/etc/kubernetes/ssl/kubecfg-kube-node.yaml', '/opt/rke/etc/kubernetes/ssl']],
-  ['rke2', ['/etc/rancher/rke2/rke2.yaml', '/var/lib/rancher/rke2/agent']],
+  [
+    'rke2',
+    [
+      '/etc/rancher/rke2/rke2.yaml',
+      '/var/lib/rancher/rke2/agent',
+      // A worker with a data-dir of its own has neither of those.
+      '/etc/systemd/system/multi-user.target.wants/rke2-agent.service',
+    ],
+  ],
 ];
 const MARKERS = MARKER_PATHS.map(([distro, paths]) => ({ distro, markers: paths.map(exists) }));
 const VAR_LIB = exists('/var/lib');
