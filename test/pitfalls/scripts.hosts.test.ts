@@ -183,25 +183,36 @@ describe('packages', () => {
     expect(await host.run('ls /srv/packages')).toBe('apparmor\n');
   });
 
-  test.each([
-    ['ID=rocky\nVERSION_ID="9.4"', 'dnf', 'yum.repos.d', 'centos/9'],
-    ['ID=fedora\nVERSION_ID=42', 'dnf', 'yum.repos.d', 'centos/8'],
-    ['ID=centos\nVERSION_ID=7', 'yum', 'yum.repos.d', 'centos/7'],
-    ['ID=sles\nVERSION_ID=16.0', 'zypper', 'zypp/repos.d', 'slemicro'],
-    ['ID=fedora\nVERSION_ID=42', 'rpm-ostree', 'yum.repos.d', 'coreos'],
-  ])('the SELinux policy on %j is installed and removed with %s', async (osRelease, manager, folder, build) => {
-    const host = await freshHost(['rpm', manager], { osRelease });
-    expect(await host.apply(buildValidPlan(k3s), 'install-selinux-policy.sh')).toEqual([]);
-    await host.run(
-      `${SELINUX_ON}; mkdir -p /usr/share/selinux/packages; ln -s /srv/k3s.pp /usr/share/selinux/packages/`,
-    );
-    if (manager === 'rpm-ostree') await host.run('touch /run/ostree-booted');
-    await host.roundTrip(buildValidPlan(k3s), ['install-selinux-policy.sh'], async () =>
-      expect(await host.run(`cat /etc/${folder}/kubeusher-k3s-selinux.repo`)).toContain(
-        `baseurl=https://rpm.rancher.io/k3s/stable/common/${build}/noarch`,
-      ),
-    );
-  });
+  const SELINUX_HOSTS = [
+    ['rocky-9', 'ID=rocky\nVERSION_ID="9.4"', 'dnf', 'yum.repos.d', 'centos/9'],
+    ['fedora-42', 'ID=fedora\nVERSION_ID=42', 'dnf', 'yum.repos.d', 'centos/8'],
+    ['centos-7', 'ID=centos\nVERSION_ID=7', 'yum', 'yum.repos.d', 'centos/7'],
+    ['sles-16', 'ID=sles\nVERSION_ID=16.0', 'zypper', 'zypp/repos.d', 'slemicro'],
+    ['fedora-coreos', 'ID=fedora\nVERSION_ID=42', 'rpm-ostree', 'yum.repos.d', 'coreos'],
+  ];
+
+  test.each(
+    SELINUX_HOSTS.flatMap(([os, ...host]) => [
+      [os, ...host],
+      ['any OS', ...host],
+    ]),
+  )(
+    'the script for %s installs and removes the SELinux policy on %j with %s',
+    async (os, osRelease, manager, folder, build) => {
+      const plan = os === 'any OS' ? buildValidPlan(k3s) : buildValidPlan(k3s, buildHostFacts(os));
+      const host = await freshHost(['rpm', manager], { osRelease });
+      expect(await host.apply(plan, 'install-selinux-policy.sh')).toEqual([]);
+      await host.run(
+        `${SELINUX_ON}; mkdir -p /usr/share/selinux/packages; ln -s /srv/k3s.pp /usr/share/selinux/packages/`,
+      );
+      if (manager === 'rpm-ostree') await host.run('touch /run/ostree-booted');
+      await host.roundTrip(plan, ['install-selinux-policy.sh'], async () =>
+        expect(await host.run(`cat /etc/${folder}/kubeusher-k3s-selinux.repo`)).toContain(
+          `baseurl=https://rpm.rancher.io/k3s/stable/common/${build}/noarch`,
+        ),
+      );
+    },
+  );
 
   test('an image-based system reboots for a package, and no other does', () => {
     const rebootOn = (os: string) =>
