@@ -60,6 +60,12 @@ describe("one node's export", () => {
     }
   });
 
+  test('keeps an advertised IPv6 route before it turns forwarding on', async () => {
+    const network = { podCidr: ['10.42.0.0/16', 'fd00:42::/56'], serviceCidr: ['10.43.0.0/16', 'fd00:43::/112'] };
+    const cluster = await generateForExport({ distro: 'k3s', network, nodes: listNodes('debian-13', 1, 0) });
+    isBefore((await cluster.export('cp1')).titles, /IPv6 default route/, /Forward .* IPv6 packets/);
+  });
+
   test('has none of those fixes if the spec skips them', async () => {
     const skip = ['firewall-blocks-api', 'nm-cloud-setup', 'network-manager-interferes'];
     const { script } = await (await generateForExport({ ...HARDENED, skip })).export('cp2');

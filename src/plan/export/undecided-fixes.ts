@@ -71,11 +71,12 @@ function buildFirewallCheck({ skip }: Cluster, expected: Firewall | undefined): 
   return { id: 'other-firewall', title: 'Look for a firewall that is not expected', lines };
 }
 
-/** Like `ipv6-forward-off`, for a machine whose devices are not known. */
-function buildRouteKeeper({ facts }: Node): ShellStep {
-  const lines = (facts?.network.ipv6 ?? null) === null ? ['keep_advertised_routes'] : [];
-  return { id: 'ipv6-routes', title: 'Keep an IPv6 default route that a router advertises', lines };
-}
+/** `ipv6-forward-off` does this only for the devices in the facts, and the machine may have others. */
+const KEEP_ROUTES: ShellStep = {
+  id: 'ipv6-routes',
+  title: 'Keep an IPv6 default route that a router advertises',
+  lines: ['keep_advertised_routes'],
+};
 
 /**
  * `apply` probes a host before it plans, and an export cannot. So this adds the host fixes that the machine may need,
@@ -92,7 +93,7 @@ export function addUndecidedFixes(
   const added = draft.orderSteps([node.name]).filter(({ id }) => !planned.some((step) => step.id === id));
   const afterHostSteps = planned.findLastIndex((step) => isPlannedStep(step) && step.phase === 'host') + 1;
   const steps = planned.toSpliced(afterHostSteps, 0, ...added).flatMap((step): SetupStep[] => {
-    if (step.id === 'sysctl-ipv6') return [buildRouteKeeper(node), step];
+    if (step.id === 'sysctl-ipv6') return [KEEP_ROUTES, step];
     return [isPlannedStep(step) ? addGuard(step, firewall) : step];
   });
   return { steps: [buildFirewallCheck(cluster, firewall), ...steps], files: draft.renderFiles() };
