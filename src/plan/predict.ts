@@ -20,13 +20,19 @@ function appliesTo({ providers, distros }: Pitfall, { provider, id }: Distro): b
   return (providers?.includes(provider) ?? true) && (distros?.includes(id) ?? true);
 }
 
-export function predictAll(cluster: Cluster, distro: Distro): PredictedPitfall[] {
-  return PITFALLS.filter((pitfall) => appliesTo(pitfall, distro)).flatMap(({ id, predict, isUnskippable }) =>
-    (predict?.(cluster, distro) ?? []).map((prediction) => ({
-      id,
-      prediction: cluster.skip.includes(id) && !isUnskippable ? applySkip(id, prediction) : prediction,
-    })),
-  );
+export function predictAll(
+  cluster: Cluster,
+  distro: Distro,
+  pitfalls: readonly Pitfall[] = PITFALLS,
+): PredictedPitfall[] {
+  return pitfalls
+    .filter((pitfall) => appliesTo(pitfall, distro))
+    .flatMap(({ id, predict, isUnskippable }) =>
+      (predict?.(cluster, distro) ?? []).map((prediction) => ({
+        id,
+        prediction: cluster.skip.includes(id) && !isUnskippable ? applySkip(id, prediction) : prediction,
+      })),
+    );
 }
 
 export function isImpossible({ prediction }: PredictedPitfall): boolean {

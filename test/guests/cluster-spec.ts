@@ -5,7 +5,8 @@ import type { Guest } from './guest.ts';
 import { ARTIFACTS, RELEASE } from './image.ts';
 import { createGuestUser, NODE } from './user.ts';
 
-const PATCHES = '/srv/patches';
+export const PATCHES = '/srv/patches';
+export const PATCHED_COMPONENTS = ['etcd', 'kube-apiserver', 'kube-scheduler'];
 const NO_LEADER_ELECTION = { extraArgs: { 'leader-elect': 'false' } };
 
 /** One kubeadm node from the artifacts, with timeouts that are long enough for an emulated processor. */
@@ -51,7 +52,7 @@ export function buildSlowProbesPatch(name: string) {
 
 /** Creates a user with this spec, and writes the files that it names to the folder and to the node. */
 export async function startKubeadmFolder(guest: Guest, spec: object = SPEC) {
-  for (const component of ['etcd', 'kube-apiserver', 'kube-scheduler'])
+  for (const component of PATCHED_COMPONENTS)
     await guest.run(
       `mkdir -p ${PATCHES}; cat >${PATCHES}/${component}.json`,
       JSON.stringify(buildSlowProbesPatch(component)),

@@ -4,13 +4,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { readAllFiles } from '../support/folders.ts';
 import { AUDIT_LOG } from './audit-log.ts';
 import { buildTestPod, SPEC, startKubeadmFolder } from './cluster-spec.ts';
-import { KERNEL_ARGS, POLL_OPTIONS, useGuest } from './guest.ts';
+import { KERNEL_ARGS, POLL_OPTIONS, SWAP_ON, useGuest } from './guest.ts';
 import { canReachPort, compareStates, readHostState } from './host-state.ts';
 import { ARTIFACTS } from './image.ts';
 import { listRanSteps, type User } from './user.ts';
-
-const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
-! selinuxenabled || chcon --type swapfile_t /swapfile; echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all`;
 
 // Debian's policy keeps its firewalld from starting, so that firewall goes with AppArmor.
 const SERVERS = [

@@ -1,10 +1,17 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { writeFiles } from '../support/folders.ts';
-import { buildSlowProbesPatch, buildTestPod, COREFILE, SPEC } from './cluster-spec.ts';
-import { ADDRESS, type Guest, INSTALL, KERNEL_ARGS, LONG_TIME_SLICES, POLL_OPTIONS, useGuest } from './guest.ts';
+import { buildSlowProbesPatch, buildTestPod, COREFILE, PATCHED_COMPONENTS, PATCHES, SPEC } from './cluster-spec.ts';
+import {
+  ADDRESS,
+  type Guest,
+  INSTALL,
+  KERNEL_ARGS,
+  LONG_TIME_SLICES,
+  POLL_OPTIONS,
+  SWAP_ON,
+  useGuest,
+} from './guest.ts';
 import { IMAGE } from './image.ts';
 import { createGuestUser, type User } from './user.ts';
 
@@ -30,8 +37,6 @@ sender = socket.socket(socket.AF_INET6, socket.SOCK_RAW, socket.IPPROTO_ICMPV6)
 sender.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, 255)
 sender.sendto(bytes.fromhex('8600000040002328') + bytes(8), ('ff02::1', 0, 0, socket.if_nametoindex('lan')))`;
 
-const readConsole = ({ dir }: Guest) => readFileSync(join(dir, 'console'), 'utf8');
-
 /** Starts a guest that is like a cloud image. Debian's cloud-init removes firewalld, with which it conflicts. */
 function useCloudImage(prepare: string) {
   return useGuest(KERNEL_ARGS.apparmor, async ({ run }) => {
@@ -46,9 +51,7 @@ async function bootWith(guest: Guest, userData: string) {
   await guest.run(`mkdir -p ${seed}; echo 'instance-id: first' >${seed}/meta-data; cat >${seed}/user-data`, userData);
   const dropIns = '/etc/systemd/system/kubeusher-setup.service.d';
   await guest.run(`mkdir ${dropIns}; printf '[Service]\\nStandardOutput=journal+console\\n' >${dropIns}/lab.conf`);
-  await guest.reboot(() =>
-    expect.poll(() => readConsole(guest), { timeout: 2_400_000, interval: 5000 }).toMatch(ENDED),
-  );
+  await guest.reboot(() => expect.poll(guest.readConsole, { timeout: 2_400_000, interval: 5000 }).toMatch(ENDED));
 }
 
 async function exportWithFacts(user: User, ...args: string[]): Promise<string> {
@@ -59,30 +62,30 @@ async function exportWithFacts(user: User, ...args: string[]): Promise<string> {
 }
 
 describe('cloud-init, with the export of a kubeadm node', () => {
-  const guest = useCloudImage(`fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
-      echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all; ufw allow 22/tcp; ufw --force enable
+  const guest = useCloudImage(`${SWAP_ON}; ufw allow 22/tcp; ufw --force enable
       dpkg --purge containerd runc; rm -rf /etc/containerd /etc/cni /var/lib/containerd`);
   const kubectl = (args: string) => guest().run(`kubectl --kubeconfig /etc/kubernetes/admin.conf ${args}`);
   const spec = { ...SPEC, nodes: [NODE], api: { endpoint: ADDRESS }, network: { nodeCidr: '10.0.2.0/24' } };
 
   test('builds it with nobody logged in, up to a running pod, with AppArmor and the firewall on', async () => {
-    const patches = ['etcd', 'kube-apiserver', 'kube-scheduler'];
     const user = createGuestUser(guest(), {
       ...spec,
       manifests: ['own.yaml', 'pod.yaml'],
-      files: patches.map((name) => ({ from: `${name}.json`, to: `/srv/patches/${name}.json` })),
+      files: PATCHED_COMPONENTS.map((name) => ({ from: `${name}.json`, to: `${PATCHES}/${name}.json` })),
     });
     writeFiles(user.folder, {
       'own.yaml': stringify(COREFILE),
       'pod.yaml': stringify(buildTestPod('restricted')),
       '../token': 'MARKED-token-of-the-cluster\n',
-      ...Object.fromEntries(patches.map((name) => [`${name}.json`, JSON.stringify(buildSlowProbesPatch(name))])),
+      ...Object.fromEntries(
+        PATCHED_COMPONENTS.map((name) => [`${name}.json`, JSON.stringify(buildSlowProbesPatch(name))]),
+      ),
     });
     const copy = `tar -C ${IMAGE} -c artifacts | ssh root@node1 'mkdir -p /var/lib/kubeusher && tar -C /var/lib/kubeusher -x'`;
     expect(await guest().runOnWorkstation(['sh', '-c', copy])).toMatchObject({ exitCode: 0 });
     await bootWith(guest(), await exportWithFacts(user, '--token-file', '../token'));
 
-    expect(readConsole(guest())).toContain('kubeusher: This node is set up.');
+    expect(guest().readConsole()).toContain('kubeusher: This node is set up.');
     expect(await guest().run('cloud-init status --wait || true')).toContain('status: done');
     const journal = await guest().run('journalctl --boot --output cat');
     expect(journal.slice(0, journal.indexOf('This node is set up.'))).not.toContain('Accepted publickey');
@@ -90,7 +93,7 @@ describe('cloud-init, with the export of a kubeadm node', () => {
     expect(await kubectl('logs restricted')).toMatch(/^cri-containerd\.apparmor\.d \(enforce\)/);
     expect(await guest().run('aa-enabled; ufw status | head -n 1; swapon --show')).toBe('Yes\nStatus: active');
     const [, token, , key] = (await guest().run('cat /etc/kubeusher/token')).split(' ');
-    for (const secret of ['MARKED', token, key]) expect(journal + readConsole(guest())).not.toContain(secret);
+    for (const secret of ['MARKED', token, key]) expect(journal + guest().readConsole()).not.toContain(secret);
   });
 
   test("lets kubeadm find the cluster and its certificates with the config of a pool's control plane", async () => {
@@ -143,10 +146,14 @@ describe('cloud-init, with an export that knows only the OS', () => {
 
   test('makes the fixes that this machine needs, goes on after a reboot, and stops at a download', async () => {
     await bootWith(guest(), await exportK3s('cloud-init'));
-    expect(readConsole(guest())).toMatch(
+    expect(guest().readConsole()).toMatch(
       /Disable nm-cloud-setup[\s\S]*Rebooting\.[\s\S]*The set-up failed at this step: Install k3s/,
     );
-    expect(readConsole(guest()).match(/Rebooting\. The set-up/g)).toHaveLength(1);
+    expect(
+      guest()
+        .readConsole()
+        .match(/Rebooting\. The set-up/g),
+    ).toHaveLength(1);
     await expect.poll(() => guest().run('systemctl is-failed kubeusher-setup || true'), POLL_OPTIONS).toBe('failed');
     expect(await guest().run('ufw status')).toMatch(/^6443\/tcp +ALLOW/m);
     expect((await guest().attempt(`ls -d ${SETUP}/done /etc/NetworkManager/conf.d/*`)).stdout).toBe('');

@@ -32,6 +32,9 @@ export const CGROUP_V1 = 'systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENAB
 export const INSTALL =
   'export DEBIAN_FRONTEND=noninteractive; apt-get -qq update; apt-get -qq install --no-install-recommends';
 
+export const SWAP_ON = `fallocate --length 64M /swapfile; chmod 600 /swapfile; mkswap --quiet /swapfile
+! selinuxenabled || chcon --type swapfile_t /swapfile; echo '/swapfile none swap sw 0 0' >>/etc/fstab; swapon --all`;
+
 /** Options for `expect.poll`. The timeout is long, because it only catches what never happens. */
 export const POLL_OPTIONS = { timeout: 480_000, interval: 5000 };
 
@@ -117,7 +120,8 @@ export async function startGuest(kernel: string, secondDisk?: string) {
   const shared = ['-o', 'ControlMaster=auto', '-o', `ControlPath=${dir}/root`, '-o', 'ControlPersist=yes'];
   const attempt = (script: string, input?: string | Buffer) =>
     runOnWorkstation([...login, ...shared, 'root@node1', `set -e; ${script}`], { input });
-  const readConsoleTail = () => `\nThe guest's console:\n${readFileSync(join(dir, 'console'), 'utf8').slice(-4000)}`;
+  const readConsole = () => readFileSync(join(dir, 'console'), 'utf8');
+  const readConsoleTail = () => `\nThe guest's console:\n${readConsole().slice(-4000)}`;
   const run = async (script: string, input?: string | Buffer) => {
     const { failed, exitCode, stdout, all } = await attempt(script, input);
     if (failed) throw new Error(`${script}\n${all}${exitCode === SSH_FAILED ? readConsoleTail() : ''}`);
@@ -150,6 +154,7 @@ export async function startGuest(kernel: string, secondDisk?: string) {
     /** Runs a shell script as root, and returns its output. Throws if any of its commands fails. */
     run,
     attempt,
+    readConsole,
     /** Nobody logs in again until `wait` has ended. */
     async reboot(wait?: () => Promise<unknown>) {
       await attempt('systemctl reboot');

@@ -13,7 +13,7 @@ import { predictAll } from '../predict.ts';
 import { type GuardedStep, isPlannedStep, type SetupStep, type ShellStep } from './node-setup.ts';
 
 /** These depend on facts that differ between the images of one OS. Rocky's installer has firewalld, its AMI does not. */
-const UNDECIDED = [firewallBlocksApi, networkManagerInterferes, nmCloudSetup, memoryCgroupMissing].map(({ id }) => id);
+const UNDECIDED = [memoryCgroupMissing, firewallBlocksApi, networkManagerInterferes, nmCloudSetup];
 const FIREWALLS = ['firewalld', 'ufw'] as const;
 type Firewall = (typeof FIREWALLS)[number];
 
@@ -44,11 +44,11 @@ function draftFixes(cluster: Cluster, node: Node, facts: Facts): PlanDraft {
   const predictions = predictAll(
     { ...cluster, nodes: [replace(first), ...others.map(replace)] },
     DISTROS[cluster.distro],
+    UNDECIDED,
   );
   const draft = new PlanDraft();
   for (const { id, prediction } of predictions)
-    if (UNDECIDED.includes(id) && prediction.node === worst)
-      draft.apply(prediction.remedy?.changes(draft) ?? [], { owner: id });
+    if (prediction.node === worst) draft.apply(prediction.remedy?.changes(draft) ?? [], { owner: id });
   return draft;
 }
 
