@@ -40,6 +40,8 @@ export interface FileText {
   text: string;
   /** The file's name or location marks it as a template, even if it parses as YAML. */
   isTemplate?: boolean;
+  /** For a file below a Helm chart's `templates/`, the folder that has the chart's `Chart.yaml`. */
+  chart?: string;
   /** Set for a file that a kustomization lists but that could not be read. */
   readError?: Finding;
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { findStrayText } from '../../spec/stray-text.ts';
@@ -24,10 +24,16 @@ export interface InputFiles {
   findings: Finding[];
 }
 
-function isInChart(path: string): boolean {
-  const full = resolve(path);
-  const at = full.lastIndexOf(`${sep}templates${sep}`);
-  return at >= 0 && existsSync(join(dirname(full.slice(0, at + 2)), 'Chart.yaml'));
+/** Returns the folder of the nearest chart that has this path below its `templates/`. It is relative if the path is. */
+export function findChart(path: string): string | undefined {
+  const parts = resolve(path).split(sep);
+  const depth = parts.findLastIndex(
+    (part, index) =>
+      part === 'templates' &&
+      index < parts.length - 1 &&
+      existsSync([...parts.slice(0, index), 'Chart.yaml'].join(sep)),
+  );
+  return depth < 0 ? undefined : join(path, ...parts.slice(depth).map(() => '..'));
 }
 
 const isManifestName = (name: string): boolean => MANIFEST_NAME.test(name) || TEMPLATE_NAME.test(name);
@@ -39,9 +45,11 @@ export function isSkippedByName(path: string, folder: string): boolean {
 
 function readInputFile(path: string, stdin: Buffer | undefined): InputFile {
   if (path === STDIN_PATH && stdin !== undefined) return { path, ...decodeManifest(stdin, path) };
+  const chart = findChart(path);
   return {
     path,
-    isTemplate: TEMPLATE_NAME.test(path) || isInChart(path),
+    chart,
+    isTemplate: TEMPLATE_NAME.test(path) || chart !== undefined,
     ...decodeManifest(readFileBytes(path), path),
   };
 }
