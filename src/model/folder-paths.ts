@@ -8,3 +8,6 @@ export const BASE_DIR = '.kubeusher/base';
 
 /** The directory for what must stay out of version control: the journal, logs and keys. */
 export const LOCAL_DIR = '.kubeusher/local';
+
+/** A file is first written under its name with this suffix, and then moved into place. */
+export const TEMP_FILE_SUFFIX = '.kubeusher-new';

@@ -1,5 +1,6 @@
 import type { RemovalPlan } from '../engine/inventory/removal-plan.ts';
 import type { SchedulerEvent } from '../engine/scheduler.ts';
+import type { Progress } from '../model/progress.ts';
 import type { Step } from '../model/step.ts';
 import type { Workstation } from './workstation.ts';
 
@@ -25,6 +26,9 @@ export type CommonEvent =
   | { type: 'folder-busy'; text: string }
   | { type: 'host-key-unknown'; text: string }
   | { type: 'downloads-proposed'; downloads: ToolDownloads };
+
+/** The event of an operation that works through many files. Each one replaces the one before. */
+export type ProgressEvent = Progress & { type: 'progress' };
 
 /** The events of an operation that runs steps. */
 export type RunEvent =

@@ -1,14 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
 import { KUBERNETES } from '../catalog/kubernetes.ts';
 import { parseMinor } from '../catalog/versions.ts';
-import { type InputFile, readFiles, STDIN_PATH } from '../manifests/edit/read-files.ts';
+import { type InputFile, STDIN_PATH } from '../manifests/edit/read-files.ts';
 import type { UpgradeTarget } from '../manifests/migrations/migration.ts';
 import { CHOICE_NEEDED } from '../manifests/migrations/pod-security/kept-policies.ts';
+import type { Coverage } from '../manifests/search/coverage.ts';
+import { readRepository } from '../manifests/search/read-repository.ts';
 import { InputError, InterruptedError } from '../model/errors.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
+import type { Progress } from '../model/progress.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
 import { parseKubernetesVersion } from '../spec/version-field.ts';
-import type { OperationContext } from './context.ts';
+import type { OperationContext, ProgressEvent } from './context.ts';
 import { parseFlag } from './flag-value.ts';
 import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
 import { readStandardInput } from './standard-input.ts';
@@ -30,6 +33,7 @@ export interface UpgradeResult {
   /** The files that change, or with `write` have changed. */
   changed: string[];
   files: UpgradePlan['files'];
+  coverage: Coverage;
   /** The minor version that was migrated to. */
   to: number;
   /** The input came from stdin. */
@@ -40,6 +44,7 @@ export interface UpgradeResult {
   answer?: boolean;
 }
 
+const FILES_BETWEEN_INTERRUPTS = 200;
 const [NEWEST = 0, OLDEST = 0] = [KUBERNETES[0]?.minor, KUBERNETES.at(-1)?.minor];
 
 function buildUsageError(message: string, fix: string): InputError {
@@ -79,6 +84,7 @@ async function stopIfInterrupted(signal: AbortSignal): Promise<void> {
 interface MigrationResult {
   work: UpgradePlan;
   sources: InputFile[];
+  coverage: Coverage;
   failures: Finding[];
 }
 
@@ -89,11 +95,18 @@ async function migrate(
   paths: readonly string[],
   options: UpgradeOptions,
   target: UpgradeTarget & { version: string },
-  context: OperationContext,
+  context: OperationContext<ProgressEvent>,
 ): Promise<MigrationResult & { answer?: boolean }> {
-  const { signal, prompter } = context;
+  const { signal, prompter, emit } = context;
+  const onProgress = (progress: Progress): void => void emit({ type: 'progress', ...progress });
   const isStream = paths.includes(STDIN_PATH);
-  const input = readFiles(paths, isStream ? await readStandardInput(signal) : undefined);
+  const input = await readRepository(paths, target, {
+    stdin: isStream ? await readStandardInput(signal) : undefined,
+    async onFile(current, total) {
+      onProgress({ text: 'Reading file', current, total });
+      if (current % FILES_BETWEEN_INTERRUPTS === 0) await stopIfInterrupted(signal);
+    },
+  });
   const specs = paths.length === 0 ? [options.file] : input.files.filter(isSpec).map(({ path }) => path);
   const findUndecided = ({ findings }: UpgradePlan): Finding[] =>
     prompter && !options.check && !isStream ? findings.filter(({ id }) => id === CHOICE_NEEDED) : [];
@@ -101,7 +114,7 @@ async function migrate(
     options.write ? specs.map(findSpecFolder) : [],
     context,
     async (): Promise<MigrationResult> => {
-      const gathered = await planUpgrade(paths, input, specs, target);
+      const gathered = await planUpgrade(paths, input, specs, target, onProgress);
       if (options.write) await stopIfInterrupted(signal);
       const shouldWrite = options.write && !isStream && findUndecided(gathered.work).length === 0;
       return { ...gathered, failures: shouldWrite ? writeUpgradePlan(gathered.work) : [] };
@@ -130,10 +143,10 @@ function warnOfUnknownRelease({ to }: UpgradeTarget): Finding[] {
 export async function upgrade(
   paths: readonly string[],
   options: UpgradeOptions,
-  context: OperationContext,
+  context: OperationContext<ProgressEvent>,
 ): Promise<UpgradeResult> {
   const target = parseTarget(paths, options);
-  const { work, sources, failures, answer } = await migrate(paths, options, target, context);
+  const { work, sources, coverage, failures, answer } = await migrate(paths, options, target, context);
   const { changed, findings: workFindings } = describeOutcome(work, failures);
   const findings = hideFindingSecrets(
     sortBySeverity([...failures, ...warnOfUnknownRelease(target), ...workFindings.toSorted(compareByLocation)]),
@@ -144,5 +157,5 @@ export async function upgrade(
     encode: source.encode,
     text: work.files[0]?.sections.map(({ after }) => after).join('') ?? source.text,
   };
-  return { findings, changed, files: work.files, to: target.to, isStream, piped, answer };
+  return { findings, changed, files: work.files, coverage, to: target.to, isStream, piped, answer };
 }

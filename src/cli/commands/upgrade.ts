@@ -1,3 +1,4 @@
+import { withStatusLine } from '../../ui/progress/status-line.ts';
 import type { UpgradeFlags } from '../../ui/reports/upgrade.ts';
 import type { Report } from '../../ui/terminal.ts';
 import type { CommandDefinition } from '../command.ts';
@@ -26,6 +27,7 @@ export const upgradeCommand: CommandDefinition<UpgradeFlags> = {
   async run({ args, flags, terminal }): Promise<Report> {
     const { upgrade } = await import('../../operations/upgrade.ts');
     const { reportUpgrade } = await import('../../ui/reports/upgrade.ts');
-    return reportUpgrade(await upgrade(args, flags, terminal), flags, terminal);
+    const result = await withStatusLine(terminal, !flags.json, (context) => upgrade(args, flags, context));
+    return reportUpgrade(result, flags, terminal);
   },
 };

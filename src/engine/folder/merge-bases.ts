@@ -1,11 +1,11 @@
 // A merge base is a file as it was last generated. Those of the nodes' files share one stored file, and each other one
 // is a copy at its own path below BASE_DIR. Release 0.1.0 stored copies for the nodes' files too.
 import { join, resolve } from 'node:path';
-import { BASE_DIR } from '../../model/folder-paths.ts';
+import { BASE_DIR, TEMP_FILE_SUFFIX } from '../../model/folder-paths.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import { listFilesRecursively } from './list-files.ts';
 import { computeChecksum, formatNodeBases, parseNodeBases } from './node-bases.ts';
-import { type FileChange, TEMP_FILE_SUFFIX } from './write-folder.ts';
+import type { FileChange } from './write-folder.ts';
 
 /** No node's name can start with an underscore. */
 const NODE_BASES = 'nodes/_all.yaml';

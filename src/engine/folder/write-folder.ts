@@ -15,11 +15,9 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../model/errors.ts';
-import { LOCAL_DIR } from '../../model/folder-paths.ts';
+import { LOCAL_DIR, TEMP_FILE_SUFFIX } from '../../model/folder-paths.ts';
 import { describeFileError } from '../../spec/text-file.ts';
 import { overwriteFile } from '../steps/overwrite-file.ts';
-
-export const TEMP_FILE_SUFFIX = '.kubeusher-new';
 
 /** A file to write, or to delete if `text` is `null`. A Buffer is written unchanged. */
 export interface FileChange {

@@ -23,3 +23,13 @@ export function createLinkGuard(givenPaths: readonly string[]): (file: string) =
     };
   };
 }
+
+export function reportDanglingLink(file: string): Finding {
+  return {
+    id: 'dangling-link',
+    severity: 'warning',
+    message: 'This symbolic link leads nowhere, so nothing was checked in its place.',
+    fix: 'If it stands for a manifest, upgrade that file where it exists.',
+    file,
+  };
+}

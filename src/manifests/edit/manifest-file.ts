@@ -42,6 +42,10 @@ export interface FileText {
   isTemplate?: boolean;
   /** For a file below a Helm chart's `templates/`, the folder that has the chart's `Chart.yaml`. */
   chart?: string;
+  /** The file is the `values.yaml` next to a `Chart.yaml`. */
+  isChartValues?: boolean;
+  /** The file is one among others, and may be for another tool, so it need not be valid YAML. */
+  mayBeForeign?: boolean;
   /** Set for a file that a kustomization lists but that could not be read. */
   readError?: Finding;
 }

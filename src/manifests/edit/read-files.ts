@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { findStrayText } from '../../spec/stray-text.ts';
@@ -36,20 +36,29 @@ export function findChart(path: string): string | undefined {
   return depth < 0 ? undefined : join(path, ...parts.slice(depth).map(() => '..'));
 }
 
-const isManifestName = (name: string): boolean => MANIFEST_NAME.test(name) || TEMPLATE_NAME.test(name);
+export const hasYamlName = (path: string): boolean => MANIFEST_NAME.test(basename(path));
+export const isTemplateName = (path: string): boolean => TEMPLATE_NAME.test(path);
+const isManifestName = (name: string): boolean => hasYamlName(name) || isTemplateName(name);
 
 /** Whether the file is inside the folder, but has a name that `readFiles` does not look for. */
 export function isSkippedByName(path: string, folder: string): boolean {
   return resolve(path).startsWith(join(resolve(folder), sep)) && !isManifestName(basename(path));
 }
 
-function readInputFile(path: string, stdin: Buffer | undefined): InputFile {
+export function reportUnreadable(path: string, error: unknown): Finding {
+  const { id, message, fix, place } = makeUnreadableError(path, error);
+  return { id, severity: 'error', message, fix, ...place };
+}
+
+/** Throws if the file cannot be read, is too large, or is not valid text. */
+export function readInputFile(path: string, stdin?: Buffer): InputFile {
   if (path === STDIN_PATH && stdin !== undefined) return { path, ...decodeManifest(stdin, path) };
   const chart = findChart(path);
   return {
     path,
     chart,
-    isTemplate: TEMPLATE_NAME.test(path) || chart !== undefined,
+    isChartValues: basename(path) === 'values.yaml' && existsSync(join(dirname(path), 'Chart.yaml')),
+    isTemplate: isTemplateName(path) || chart !== undefined,
     ...decodeManifest(readFileBytes(path), path),
   };
 }
@@ -74,8 +83,7 @@ export function readFiles(paths: readonly string[], stdin?: Buffer): InputFiles 
         if (!SKIPPED_FOLDERS.has(entry)) visit(join(path, entry), entry, folder ?? path);
     } catch (error) {
       if (!isWanted && !existsSync(path)) return;
-      const { id, message, fix, place } = makeUnreadableError(path, error);
-      result.findings.push({ id, severity: 'error', message, fix, ...place });
+      result.findings.push(reportUnreadable(path, error));
     }
   };
   for (const path of paths) visit(path);

@@ -1,12 +1,19 @@
+import { basename } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
+import type { ProgressListener } from '../../model/progress.ts';
 import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.ts';
 import { reportParseFailure } from '../edit/read-files.ts';
+import { describeMigrationCoverage, type MigrationCoverage } from '../search/coverage.ts';
+import { looksLikeManifest } from '../search/file-roles.ts';
+import { reportAddonObjects, reportLeftoverApis } from '../search/leftovers.ts';
+import { ADDON_API_REMOVED } from '../search/report-uses.ts';
 import { hasChangedSection, joinSections, type MigrationPass, runCheckedPass } from './checked-pass.ts';
 import { type Family, hasInterdependentFiles } from './kustomize/families.ts';
+import { KUSTOMIZATION_NAMES } from './kustomize/kustomization.ts';
 import { BLOCKING_FINDINGS } from './kustomize/kustomization-context.ts';
+import { reportMasterLabels } from './master-label.ts';
 import type { UpgradeTarget } from './migration.ts';
 import { isSopsFile, reportSopsFile } from './sops.ts';
-import { findUneditableApiVersions } from './unfixable.ts';
 
 export interface ChangedFile<T extends FileText = FileText> {
   source: T;
@@ -21,12 +28,13 @@ export interface FileChanges<T extends FileText> {
   /** The files of a group must be written together. */
   groups: ChangedFile<T>[][];
   findings: Finding[];
-  /** The number of files that could be read as YAML or as a template. */
+  /** The number of files that are not broken manifests. */
   readable: number;
+  coverage: MigrationCoverage;
   pass: MigrationPass;
   /** The files that need a change but cannot be written. */
   unwritten: ManifestFile[];
-  /** The paths of the files that made the migration throw, and were left out of it. */
+  /** The paths of the manifests that were left out of the migration, because they do not parse or made it throw. */
   failed: string[];
 }
 
@@ -44,22 +52,31 @@ function reportUnchangedFamily(family: Family, reason: string, fix: string, give
   };
 }
 
+function groupByFile(findings: readonly Finding[]): Map<string | undefined, Finding[]> {
+  const groups = new Map(findings.map(({ file }): [string | undefined, Finding[]] => [file, []]));
+  for (const finding of findings) groups.get(finding.file)?.push(finding);
+  return groups;
+}
+
 /** Migrates the files once, and decides which results may be written. The `related` files are never written. */
 export function findChanges<T extends FileText>(
   sources: readonly T[],
   related: readonly FileText[],
   target: UpgradeTarget,
   guard?: WriteGuard,
+  onProgress?: ProgressListener,
 ): FileChanges<T> {
-  const { pass, faults: errors } = runCheckedPass([...sources, ...related], target);
+  const texts = [...sources, ...related];
+  const { pass, faults: errors } = runCheckedPass(texts, target, onProgress);
   const indexOf = new Map(pass.files.map((file, index) => [file, index]));
   const given = new Set(pass.files.slice(0, sources.length));
   const needsChange = (file: ManifestFile): boolean => hasChangedSection(pass.sections[indexOf.get(file) ?? -1]);
   const failed = [...errors.values()].flatMap(({ id, file }) => (id === 'edit-failed' && file) || []);
   const warnings: Finding[] = [];
+  const findingsByPath = groupByFile(pass.findings);
   for (const [index, file] of [...given].entries()) {
     if (isSopsFile(file)) {
-      const edits = pass.findings.filter((finding) => finding.file === file.path && finding.severity === 'info');
+      const edits = findingsByPath.get(file.path)?.filter(({ severity }) => severity === 'info') ?? [];
       if (needsChange(file)) errors.set(index, reportSopsFile(file, edits, target.to));
       else warnings.push(reportSopsFile(file, undefined, target.to));
     }
@@ -73,11 +90,10 @@ export function findChanges<T extends FileText>(
   for (const family of interdependent) {
     const members = [...family.files];
     if (!members.some((file) => given.has(file) && needsChange(file))) continue;
-    const paths = new Set(members.map(({ path }) => path));
     const outside = members.find((file) => !given.has(file) && needsChange(file));
     const isBlocked =
       members.some((file) => file.fault !== undefined || errors.has(indexOf.get(file) ?? -1)) ||
-      pass.findings.some(({ id, file = '' }) => BLOCKING_FINDINGS.includes(id) && paths.has(file));
+      members.some(({ path }) => findingsByPath.get(path)?.some(({ id }) => BLOCKING_FINDINGS.includes(id)));
     if (outside === undefined && !isBlocked) continue;
     for (const file of members) unwritable.add(file);
     findings.push(
@@ -98,21 +114,38 @@ export function findChanges<T extends FileText>(
   }
 
   const byPath = new Map(pass.files.map((file) => [file.path, file]));
-  const handledLines = new Map<ManifestFile | undefined, Set<number | undefined>>();
   for (const finding of pass.findings) {
     const file = byPath.get(finding.file ?? '');
-    handledLines.set(file, (handledLines.get(file) ?? new Set()).add(finding.line));
     const isShown =
       file === undefined ||
       BLOCKING_FINDINGS.includes(finding.id) ||
       (given.has(file) && !(finding.severity === 'info' && unwritable.has(file)));
     if (isShown) findings.push(finding);
   }
-  const inFamily = new Set(pass.families.flatMap(({ kustomizations }) => kustomizations.map(({ file }) => file)));
-  for (const file of given) {
-    findings.push(...reportParseFailure(file));
-    if (file.fault === undefined && !inFamily.has(file))
-      findings.push(...findUneditableApiVersions(file, target.to, handledLines.get(file) ?? new Set()));
+  const kustomizations = new Set(pass.families.flatMap((family) => family.kustomizations.map(({ file }) => file)));
+  const kustomized = new Set(pass.families.flatMap(({ files }) => [...files]));
+  const isForeign = (file: ManifestFile, index: number): boolean =>
+    texts[index]?.mayBeForeign === true &&
+    !kustomized.has(file) &&
+    !KUSTOMIZATION_NAMES.includes(basename(file.path)) &&
+    !looksLikeManifest(file.text);
+  const parseErrors = pass.files.map((file, index) =>
+    file.fault === undefined || isForeign(file, index) ? [] : reportParseFailure(file),
+  );
+  for (const [index, file] of [...given].entries()) {
+    const { chart, isChartValues } = sources[index] as T;
+    const isBroken = parseErrors[index]?.length !== 0;
+    // The stage for Helm charts judges their templates, and the API versions among their values.
+    const leftovers =
+      chart !== undefined || isBroken || kustomizations.has(file)
+        ? []
+        : reportLeftoverApis(file, pass.sections[index] ?? [], findingsByPath.get(file.path) ?? [], target);
+    findings.push(
+      ...(parseErrors[index] ?? []),
+      ...leftovers.filter(({ id }) => !isChartValues || id === ADDON_API_REMOVED),
+      ...reportAddonObjects(file),
+      ...reportMasterLabels(file, target.to),
+    );
     if (unwritable.has(file) || file.objects.length === 0 || !file.objects.every(({ isRemoved }) => isRemoved))
       continue;
     findings.push({
@@ -144,9 +177,10 @@ export function findChanges<T extends FileText>(
   return {
     groups: groups.filter((group) => group.length > 0),
     findings,
-    readable: [...given].filter(({ fault }) => fault === undefined).length,
+    readable: parseErrors.slice(0, sources.length).filter(({ length }) => length === 0).length,
+    coverage: describeMigrationCoverage(sources, [...given]),
     pass,
     unwritten: [...unwritable].filter(needsChange),
-    failed,
+    failed: [...failed, ...parseErrors.flat().flatMap(({ file }) => file ?? [])],
   };
 }

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getErrorMessage } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { ProgressListener } from '../../model/progress.ts';
 import { type FileSection, type FileText, ManifestFile } from '../edit/manifest-file.ts';
 import { type Family, groupIntoFamilies } from './kustomize/families.ts';
 import { migrateFiles } from './migrate.ts';
-import type { UpgradeTarget } from './migration.ts';
+import { Upgrade, type UpgradeTarget } from './migration.ts';
+import { dropRemovedFields } from './removed-fields.ts';
 
 export interface MigrationPass {
   files: ManifestFile[];
@@ -13,11 +15,23 @@ export interface MigrationPass {
   sections: FileSection[][];
 }
 
-function runPass(texts: readonly FileText[], target: UpgradeTarget): MigrationPass {
-  const files = texts.map((text) => new ManifestFile(text));
+function runPass(texts: readonly FileText[], target: UpgradeTarget, onProgress?: ProgressListener): MigrationPass {
+  const total = texts.length;
+  const files = texts.map((text, index) => {
+    onProgress?.({ text: 'Parsing file', current: index + 1, total });
+    return new ManifestFile(text);
+  });
+  onProgress?.({ text: 'Upgrading the objects' });
   const families = groupIntoFamilies(files, { withGitOps: true });
   const findings = migrateFiles(files, families, target);
-  return { files, families, findings, sections: files.map((file) => file.renderSections()) };
+  // This comes after the conversions, which remove some of the same fields.
+  const cleanUp = new Upgrade(files, target);
+  dropRemovedFields(cleanUp);
+  const sections = files.map((file, index) => {
+    onProgress?.({ text: 'Checking file', current: index + 1, total });
+    return file.renderSections();
+  });
+  return { files, families, findings: [...findings, ...cleanUp.findings], sections };
 }
 
 export const joinSections = (sections: readonly FileSection[] = []): string =>
@@ -40,8 +54,9 @@ function findSharedAnchorErrors(
   );
   if (suspects.length === 0) return new Map();
   const parseValues = (text: string): unknown[] => new ManifestFile({ path: '', text }).roots.map(({ value }) => value);
+  const isSuspect = new Set(suspects);
   const expandedTexts = texts.map((file, index) =>
-    suspects.includes(index) ? { ...file, text: new ManifestFile(file).renderWithoutAliases() } : file,
+    isSuspect.has(index) ? { ...file, text: new ManifestFile(file).renderWithoutAliases() } : file,
   );
   const expandedPass = runPass(expandedTexts, target);
   const wrong = suspects.filter(
@@ -71,10 +86,11 @@ function findSharedAnchorErrors(
 function runPassSkippingFailures(
   texts: readonly FileText[],
   target: UpgradeTarget,
+  onProgress?: ProgressListener,
 ): { pass: MigrationPass; failures: Map<number, Finding> } {
   const failures = new Map<number, Finding>();
   try {
-    return { pass: runPass(texts, target), failures };
+    return { pass: runPass(texts, target, onProgress), failures };
   } catch {
     for (const [index, text] of texts.entries()) {
       try {
@@ -104,8 +120,9 @@ function runPassSkippingFailures(
 export function runCheckedPass(
   texts: readonly FileText[],
   target: UpgradeTarget,
+  onProgress?: ProgressListener,
 ): { pass: MigrationPass; faults: Map<number, Finding> } {
-  const { pass, failures } = runPassSkippingFailures(texts, target);
+  const { pass, failures } = runPassSkippingFailures(texts, target, onProgress);
   const usable = texts.map((text, index) => (failures.has(index) ? { ...text, text: '' } : text));
   return { pass, faults: new Map([...failures, ...findSharedAnchorErrors(usable, pass, target)]) };
 }

@@ -4,9 +4,9 @@ import type { KubeObject } from '../edit/manifest-file.ts';
 import { findPod } from '../workloads.ts';
 import type { Upgrade } from './migration.ts';
 
-const MASTER = 'node-role.kubernetes.io/master';
-const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
-const FIRST_WITH_NEW_TAINT = 24;
+export const MASTER = 'node-role.kubernetes.io/master';
+export const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+export const FIRST_WITH_NEW_TAINT = 24;
 
 /** Nodes have the new label from minor `since`. The label is replaced if the target is `dueIn` or later. */
 const SUCCESSORS = new Map([

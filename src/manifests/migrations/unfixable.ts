@@ -1,8 +1,6 @@
-import { findApiRemoval } from '../../catalog/api-lifetimes.ts';
 import { IMAGE_LIMITS } from '../../catalog/image-limits.ts';
 import { isAtLeast } from '../../catalog/versions.ts';
-import type { Finding } from '../../model/finding.ts';
-import type { KubeObject, ManifestFile } from '../edit/manifest-file.ts';
+import type { KubeObject } from '../edit/manifest-file.ts';
 import { findPod, listPodContainers } from '../workloads.ts';
 import type { Upgrade } from './migration.ts';
 
@@ -41,48 +39,4 @@ export function reportUnfixablePodProblems(upgrade: Upgrade, object: KubeObject)
       'Clone into an emptyDir from an init container.',
     );
   }
-}
-
-const OLD_VERSION = /\b[a-z][a-z0-9.]{0,60}\/v\d(?:alpha|beta)\d\b/g;
-const KIND = /^[\s-]*["']?kind["']?\s*[:=]\s*["']?(\w+)/;
-
-function findNearestKind(lines: readonly string[], index: number): string | undefined {
-  for (const offset of [0, 1, -1, 2, -2, 3, 4, 5, 6]) {
-    const kind = KIND.exec(lines[index + offset] ?? '')?.[1];
-    if (kind !== undefined) return kind;
-  }
-  return undefined;
-}
-
-/** Finds removed API versions that cannot be edited, because they are in a template or embedded in another file. */
-export function findUneditableApiVersions(
-  { path, text, isTemplate }: ManifestFile,
-  to: number,
-  handledLines: ReadonlySet<number | undefined>,
-): Finding[] {
-  if (!isTemplate && !/^[ \t]+(- )?"?apiVersion"?:.*(alpha|beta)/m.test(text)) return [];
-  const lines = text.split('\n');
-  // A template that checks the cluster's capabilities or version may choose the right API version itself.
-  const severity = isTemplate && !/Capabilities|semverCompare/.test(text) ? 'error' : 'warning';
-  return lines.flatMap((line, index): Finding[] => {
-    const isDeclared = isTemplate
-      ? !/^\s*#/.test(line)
-      : /^[ \t]+(- )?"?apiVersion"?:/.test(line) && !handledLines.has(index + 1);
-    const versions = isDeclared ? (line.match(OLD_VERSION) ?? []) : [];
-    const kind = versions.length === 0 ? undefined : findNearestKind(lines, index);
-    const old = versions.find((version) => findApiRemoval(version, kind, to) !== undefined);
-    const removal = old === undefined ? undefined : findApiRemoval(old, kind, to);
-    if (removal === undefined) return [];
-    const next = removal.successors.find(({ since }) => since <= to)?.apiVersion;
-    return [
-      {
-        id: isTemplate ? 'template-outdated' : 'embedded-manifest-outdated',
-        severity,
-        message: `${old}${kind ? ` ${kind}` : ''} was removed in 1.${removal.removedIn}, and upgrade does not edit ${isTemplate ? 'templates' : 'a manifest inside another file'}.`,
-        fix: `${next ? `Move it to ${next}` : 'Replace it'} manually. To see the changes, pipe the plain manifest through: kubeusher upgrade - --to 1.${to}`,
-        file: path,
-        line: index + 1,
-      },
-    ];
-  });
 }

@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
+import type { ProgressListener } from '../../model/progress.ts';
 import { type FileText, locateObject, ManifestFile } from '../edit/manifest-file.ts';
-import { reportParseFailure } from '../edit/read-files.ts';
+import type { MigrationCoverage } from '../search/coverage.ts';
 import { type ChangedFile, type FileChanges, findChanges, type WriteGuard } from './changed-files.ts';
 import { groupIntoFamilies } from './kustomize/families.ts';
 import { BLOCKING_FINDINGS } from './kustomize/kustomization-context.ts';
@@ -25,8 +26,9 @@ export interface UpgradedFiles<T extends FileText> {
   groups: ChangedFile<T>[][];
   removal?: PolicyRemoval<T>;
   findings: Finding[];
-  /** The number of files that could be read as YAML or as a template. */
+  /** The number of files that are not broken manifests. */
   readable: number;
+  coverage: MigrationCoverage;
 }
 
 /** What the caller knows about the files on disk. */
@@ -34,6 +36,8 @@ export interface DiskState {
   /** The input paths that could not be read. */
   unread?: readonly string[];
   guard?: WriteGuard;
+  /** The text of files that were only searched, and have pods to which a PodSecurityPolicy may apply. */
+  searchedPods?: readonly FileText[];
 }
 
 /** Drops the nearby kustomizations that share no file with the input, because they must not affect the result. */
@@ -75,11 +79,12 @@ export function upgradeFiles<T extends FileText>(
   sources: readonly T[],
   relatives: readonly FileText[],
   target: UpgradeTarget,
-  { unread = [], guard }: DiskState = {},
+  { unread = [], guard, searchedPods = [] }: DiskState = {},
+  onProgress?: ProgressListener,
 ): UpgradedFiles<T> {
-  const related = filterRelated(sources, relatives);
+  const related = [...filterRelated(sources, relatives), ...searchedPods];
   const run = (skips?: UpgradeTarget['skips']): FileChanges<T> =>
-    findChanges(sources, related, { ...target, skips }, guard);
+    findChanges(sources, related, { ...target, skips }, guard, onProgress);
   const complete = run();
   const { files } = complete.pass;
   const policies = target.to < PSP_REMOVED_IN ? [] : files.flatMap(({ objects }) => objects.filter(isPolicy));
@@ -97,11 +102,7 @@ export function upgradeFiles<T extends FileText>(
   };
 
   // An unreadable file may contain a policy, a grant or a pod that changes the right defaults and Pod Security level.
-  const unknown = [
-    ...unread,
-    ...complete.failed,
-    ...files.flatMap(reportParseFailure).flatMap(({ file }) => file ?? []),
-  ];
+  const unknown = [...unread, ...complete.failed];
   if (unknown.length > 0) return keepPolicies(run('policy-migration'), unknown, 'could not be read');
   if (!policies.some(({ isRemoved }) => isRemoved)) return complete;
 

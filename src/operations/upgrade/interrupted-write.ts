@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
-import { TEMP_FILE_SUFFIX } from '../../engine/folder/write-folder.ts';
 import { escapeLeadingDash } from '../../engine/own-command.ts';
 import { formatShellLine } from '../../model/command.ts';
 import type { Finding } from '../../model/finding.ts';
+import { TEMP_FILE_SUFFIX } from '../../model/folder-paths.ts';
 import { readFileBytes } from '../../spec/text-file.ts';
 
 /** Finds the temporary file that an earlier run left for this file. For a symbolic link, it is next to the target. */

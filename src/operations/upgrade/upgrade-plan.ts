@@ -1,8 +1,8 @@
 import { dirname, join, normalize } from 'node:path';
 import type { FileChange } from '../../engine/folder/compare-folder.ts';
-import { TEMP_FILE_SUFFIX, writeFolder } from '../../engine/folder/write-folder.ts';
+import { writeFolder } from '../../engine/folder/write-folder.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
-import type { FileSection } from '../../manifests/edit/manifest-file.ts';
+import type { FileSection, FileText } from '../../manifests/edit/manifest-file.ts';
 import { type InputFile, type InputFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
 import type { ChangedFile } from '../../manifests/migrations/changed-files.ts';
 import { findSourcesAndRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
@@ -14,8 +14,11 @@ import {
 } from '../../manifests/migrations/pod-security/kept-policies.ts';
 import { findSpecLevel } from '../../manifests/migrations/pod-security/spec-level.ts';
 import { type UpgradedFiles, upgradeFiles } from '../../manifests/migrations/upgrade-files.ts';
+import type { MigrationCoverage } from '../../manifests/search/coverage.ts';
 import { InputError } from '../../model/errors.ts';
 import { type Finding, hasErrors } from '../../model/finding.ts';
+import { TEMP_FILE_SUFFIX } from '../../model/folder-paths.ts';
+import type { ProgressListener } from '../../model/progress.ts';
 import type { PodSecurityLevel } from '../../model/spec.ts';
 import { readTextFile } from '../../spec/text-file.ts';
 import type { PreparedFolder } from '../folder/prepare.ts';
@@ -31,6 +34,8 @@ export interface UpgradePlan {
   removal?: { changes: FileChange[]; policies: PolicyPlace[] };
   findings: Finding[];
   readableCount: number;
+  /** Set by the migration of the user's own files. */
+  coverage?: MigrationCoverage;
 }
 
 /** The user's files. `findings` names those that could not be read. */
@@ -38,6 +43,8 @@ export interface ManifestInputs extends InputFiles {
   files: (InputFile & { specLevel?: PodSecurityLevel })[];
   /** The paths that the user or the spec has named. Nothing outside them is written. */
   paths: readonly string[];
+  /** The text of files that were only searched, and have pods. */
+  searchedPods?: readonly FileText[];
 }
 
 export function mergeUpgradePlans(...all: UpgradePlan[]): UpgradePlan {
@@ -47,19 +54,28 @@ export function mergeUpgradePlans(...all: UpgradePlan[]): UpgradePlan {
     removal: all.find(({ removal }) => removal !== undefined)?.removal,
     findings: all.flatMap(({ findings }) => findings),
     readableCount: all.reduce((sum, { readableCount }) => sum + readableCount, 0),
+    coverage: all.find(({ coverage }) => coverage !== undefined)?.coverage,
   };
 }
 
 export function planManifestUpgrade(
-  { files, findings: errors, paths }: ManifestInputs,
+  { files, findings: unread, paths, searchedPods }: ManifestInputs,
   choices: UpgradeTarget,
+  onProgress?: ProgressListener,
 ): UpgradePlan {
+  const errors = unread.filter(({ severity }) => severity === 'error');
   const { sources, relatives } = findSourcesAndRelatives(files);
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
   const guard = paths.includes(STDIN_PATH) ? undefined : createLinkGuard(paths);
   const runMigrations = (problems: readonly Finding[]): UpgradedFiles<InputFile> =>
-    upgradeFiles(sources, relatives, target, { unread: problems.map(({ file = '' }) => file), guard });
+    upgradeFiles(
+      sources,
+      relatives,
+      target,
+      { unread: problems.map(({ file = '' }) => file), guard, searchedPods },
+      onProgress,
+    );
   const toChange = ({ source, text }: ChangedFile<InputFile>): FileChange => ({
     path: source.path,
     text: source.encode(text),
@@ -81,6 +97,7 @@ export function planManifestUpgrade(
     removal,
     findings,
     readable: readableCount,
+    coverage,
   } = interruptedWrites.length === 0 ? first : runMigrations([...errors, ...interruptedWrites]);
   const writableGroups = groups.filter(
     (group) => !group.some(({ source }) => interruptedWrites.some(({ file }) => file === source.path)),
@@ -99,6 +116,7 @@ export function planManifestUpgrade(
     removal: removal && { changes: removal.files.map(toChange), policies: removal.policies },
     findings: [...findings, ...interruptedWrites],
     readableCount,
+    coverage,
   };
 }
 

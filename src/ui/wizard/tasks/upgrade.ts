@@ -9,8 +9,9 @@ import { HELP } from '../../../questions/help.ts';
 import { buildMenu, type Menu } from '../../../questions/prompts.ts';
 import { pluralize } from '../../../util/text.ts';
 import { describeFolder, paragraphs } from '../../lines.ts';
+import { formatCoverage } from '../../reports/coverage.ts';
 import { formatUnifiedDiff, highlightDiff } from '../../reports/diff.ts';
-import { formatUpgradeFindings } from '../../reports/upgrade.ts';
+import { describeErrors, formatUpgradeFindings } from '../../reports/upgrade.ts';
 import type { Outcome, WizardEnvironment } from '../environment.ts';
 import { BACK, type Back, type Place, type Screens } from '../screens.ts';
 import { askThen, buildPathPrompt, type Task } from './task.ts';
@@ -40,12 +41,16 @@ async function reviewUpgrade(
   { signal }: WizardEnvironment,
 ): Promise<Outcome | Back> {
   const argument = escapeLeadingDash(path);
-  const { findings, files } = await screens.wait({
+  const { findings, files, coverage } = await screens.wait({
     text: `Reading ${describeFolder(path)}…`,
     run: () => upgrade([argument], { to }, { signal, emit: () => {} }),
   });
   const count = pluralize(files.length, 'file');
-  const headline = `${files.length === 0 ? 'No file' : count} would change for Kubernetes ${to}.`;
+  const errors = describeErrors(findings);
+  const headline =
+    files.length === 0 && errors !== ''
+      ? `Not ready for Kubernetes ${to}: ${errors}.`
+      : `${files.length === 0 ? 'No file' : count} would change for Kubernetes ${to}${errors && `, and ${errors}`}.`;
   const changes = files.flatMap(({ path, sections }) => highlightDiff(formatUnifiedDiff(path, sections)));
   const choices = [
     { value: SHOW, label: 'Only print the diff', hint: 'No file changes' },
@@ -60,7 +65,14 @@ async function reviewUpgrade(
   const ending = await screens.review({
     rows: [],
     pages: [
-      { title: 'Summary', lines: paragraphs([{ text: headline, tone: 'heading' }], formatUpgradeFindings(findings)) },
+      {
+        title: 'Summary',
+        lines: paragraphs(
+          [{ text: headline, tone: 'heading' }],
+          formatUpgradeFindings(findings),
+          formatCoverage(coverage),
+        ),
+      },
       ...(files.length === 0 ? [] : [{ title: `Changes (${files.length})`, lines: changes }]),
     ],
     ending: buildMenu({ title: 'What now?', help: HELP.upgradeEnding }, choices, [SHOW]),
