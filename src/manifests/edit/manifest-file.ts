@@ -38,6 +38,8 @@ export interface ParseFailure {
 export interface FileText {
   path: string;
   text: string;
+  /** The input folder in which the file was found. */
+  folder?: string;
   /** The file's name or location marks it as a template, even if it parses as YAML. */
   isTemplate?: boolean;
   /** For a file below a Helm chart's `templates/`, the folder that has the chart's `Chart.yaml`. */

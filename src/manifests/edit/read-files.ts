@@ -13,10 +13,7 @@ const MANIFEST_NAME = /\.(ya?ml|json)$|^Kustomization$/i;
 const TEMPLATE_NAME = /\.(tpl|tmpl|gotmpl|j2|jinja2?|erb|tftpl|jsonnet|libsonnet)$|\.(ya?ml|json)\.(in|sed|template)$/i;
 const SKIPPED_FOLDERS = new Set(['.git', '.kubeusher', '.terraform', 'node_modules']);
 
-export interface InputFile extends FileText, DecodedText {
-  /** The input folder in which the file was found. */
-  folder?: string;
-}
+export interface InputFile extends FileText, DecodedText {}
 
 export interface InputFiles {
   files: InputFile[];

@@ -4,7 +4,7 @@ import type { ProgressListener } from '../../model/progress.ts';
 import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.ts';
 import { reportParseFailure } from '../edit/read-files.ts';
 import { describeMigrationCoverage, type MigrationCoverage } from '../search/coverage.ts';
-import { looksLikeManifest } from '../search/file-roles.ts';
+import { applyDoubt, looksLikeManifest } from '../search/file-roles.ts';
 import { reportAddonObjects, reportLeftoverApis } from '../search/leftovers.ts';
 import { ADDON_API_REMOVED } from '../search/report-uses.ts';
 import { hasChangedSection, joinSections, type MigrationPass, runCheckedPass } from './checked-pass.ts';
@@ -133,7 +133,8 @@ export function findChanges<T extends FileText>(
     file.fault === undefined || isForeign(file, index) ? [] : reportParseFailure(file),
   );
   for (const [index, file] of [...given].entries()) {
-    const { chart, isChartValues } = sources[index] as T;
+    const source = sources[index] as T;
+    const { chart, isChartValues } = source;
     const isBroken = parseErrors[index]?.length !== 0;
     // The stage for Helm charts judges their templates, and the API versions among their values.
     const leftovers =
@@ -142,7 +143,9 @@ export function findChanges<T extends FileText>(
         : reportLeftoverApis(file, pass.sections[index] ?? [], findingsByPath.get(file.path) ?? [], target);
     findings.push(
       ...(parseErrors[index] ?? []),
-      ...leftovers.filter(({ id }) => !isChartValues || id === ADDON_API_REMOVED),
+      ...leftovers
+        .filter(({ id }) => !isChartValues || id === ADDON_API_REMOVED)
+        .map((finding) => applyDoubt(finding, source)),
       ...reportAddonObjects(file),
       ...reportMasterLabels(file, target.to),
     );

@@ -1,11 +1,10 @@
-import { basename, relative } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import { describeFileError } from '../../spec/text-file.ts';
 import { isTemplateName } from '../edit/read-files.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import { hasWorkloadText, mayHavePods } from '../migrations/pod-security/hidden-pods.ts';
 import { findApiUses } from './api-uses.ts';
-import { describeDoubt, isDocument, isPackagedChart, looksLikeManifest } from './file-roles.ts';
+import { applyDoubt, describeDoubt, isDocument, isPackagedChart, looksLikeManifest } from './file-roles.ts';
 import { reportApiUse } from './report-uses.ts';
 import { visitTextChunks } from './text-chunks.ts';
 import type { ListedFile } from './walk.ts';
@@ -21,19 +20,18 @@ export interface SearchedFile {
 }
 
 /** Searches a file of any size, syntax and encoding for removed APIs. Its text is not kept. */
-export function searchFile({ path, folder }: ListedFile, target: UpgradeTarget): SearchedFile {
-  const innerPath = folder === undefined ? basename(path) : relative(folder, path);
-  if (isDocument(innerPath)) return { path, outcome: 'document', findings: [] };
-  const doubt = describeDoubt(innerPath);
+export function searchFile(file: ListedFile, target: UpgradeTarget): SearchedFile {
+  const { path } = file;
+  if (isDocument(file)) return { path, outcome: 'document', findings: [] };
   const result: SearchedFile = { path, outcome: 'searched', findings: [] };
   const searchChunk = (text: string, linesBefore: number): void => {
     for (const use of findApiUses(text))
       for (const finding of reportApiUse({ ...use, line: use.line + linesBefore }, path, 'text', target))
-        result.findings.push(
-          doubt ? { ...finding, severity: 'warning', message: `${finding.message} ${doubt}` } : finding,
-        );
+        result.findings.push(applyDoubt(finding, file));
     result.looksLikeManifest ||= looksLikeManifest(text);
-    const hasPods = isTemplateName(path) ? mayHavePods(text) : doubt === undefined && hasWorkloadText(text);
+    const hasPods = isTemplateName(path)
+      ? mayHavePods(text)
+      : hasWorkloadText(text) && describeDoubt(file) === undefined;
     if (hasPods) result.podText ??= text;
   };
   try {

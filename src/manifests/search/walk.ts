@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import { reportDanglingLink } from '../edit/links.ts';
@@ -41,6 +41,7 @@ export async function listFolder(given: string, seen: Set<string>): Promise<Fold
   const { IgnoreRules, findTrackedPaths } = await import('./gitignore.ts');
   const listing: FolderListing = { files: [], ignored: [], dependencies: [], findings: [] };
   const root = realpathSync(given);
+  const links: [Place, IgnoreRules][] = [];
   let tracked: Set<string> | undefined;
 
   const visitEntry = (entry: Dirent, place: Place, rules: IgnoreRules): void => {
@@ -48,13 +49,17 @@ export async function listFolder(given: string, seen: Set<string>): Promise<Fold
     const isIgnored = place.isIgnored || rules.ignores(location, entry.isDirectory());
     if (isIgnored) tracked ??= findTrackedPaths(root);
     if (isIgnored && !tracked?.has(location)) listing.ignored.push(path);
-    else if (entry.isSymbolicLink() && !existsSync(path)) listing.findings.push(reportDanglingLink(path));
-    else {
-      const [target, realPath] = entry.isSymbolicLink()
-        ? [statSync(path), realpathSync(path)]
-        : [entry, place.realPath];
-      if (target.isDirectory()) visitFolder({ path, location, realPath, isIgnored }, rules);
+    else if (entry.isSymbolicLink()) links.push([{ ...place, isIgnored }, rules]);
+    else visitTarget(entry, { ...place, isIgnored }, rules);
+  };
+
+  const visitTarget = (target: Dirent | Stats, place: Place, rules: IgnoreRules): void => {
+    const { path, realPath } = place;
+    try {
+      if (target.isDirectory()) visitFolder(place, rules);
       else if (target.isFile()) listing.files.push({ path, realPath, folder: given });
+    } catch (error) {
+      listing.findings.push(reportUnreadable(path, error));
     }
   };
 
@@ -74,15 +79,17 @@ export async function listFolder(given: string, seen: Set<string>): Promise<Fold
       };
       const isDependency =
         DEPENDENCY_FOLDERS.has(name) || (name === 'vendor' && PACKAGE_LISTS.some((list) => names.includes(list)));
-      try {
-        if (isDependency) listing.dependencies.push(place.path);
-        else visitEntry(entry, place, rules);
-      } catch (error) {
-        listing.findings.push(reportUnreadable(place.path, error));
-      }
+      if (isDependency) listing.dependencies.push(place.path);
+      else visitEntry(entry, place, rules);
     }
   };
 
   visitFolder({ path: given, location: root, realPath: root, isIgnored: false }, IgnoreRules.above(root));
+  // Links come last, so that a file is named by its own path if that is in the folder. The loop sees those it adds.
+  for (const [place, rules] of links) {
+    const { path } = place;
+    if (existsSync(path)) visitTarget(statSync(path), { ...place, realPath: realpathSync(path) }, rules);
+    else listing.findings.push(reportDanglingLink(path));
+  }
   return listing;
 }
