@@ -1,0 +1,136 @@
+import { groupBy } from '../../util/group-by.ts';
+import type { FileSplice } from './api-version.ts';
+import type { Chart } from './chart.ts';
+import { matchesExpected } from './compare.ts';
+import { splitDocuments } from './documents.ts';
+import { refuseComputedStrategy } from './printed-fields.ts';
+import { EditRefusal } from './refusal.ts';
+import { renderPartially } from './render.ts';
+import type { ChartContext, TemplateReview } from './review-template.ts';
+import { TemplateEdits } from './template-edits.ts';
+
+export interface ChartEdit {
+  /** The new texts, by path. */
+  texts: Map<string, string>;
+  /** The templates that need a change and do not get it, each with the reason. */
+  refusals: Map<string, string>;
+}
+
+type MayEdit = (path: string) => boolean;
+
+export function needsChange({ variants }: TemplateReview): boolean {
+  return variants.some(({ reviewed }) => reviewed.some(({ document, upgraded }) => upgraded.text !== document.text));
+}
+
+/** A line that is never part of valid YAML cannot be converted, and could belong to an object that is. */
+function refuseUnreadLines({ variants }: TemplateReview): void {
+  const documents = variants.flatMap(({ reviewed }) => reviewed);
+  const moved = new Set(documents.flatMap(({ movedType, kindLine }) => (movedType ? [kindLine] : [])));
+  const read = new Set(
+    documents.flatMap(({ document, upgraded }) => (upgraded.isValid ? document.lines.map(({ line }) => line) : [])),
+  );
+  const unread = documents
+    .flatMap(({ document, kindLine }) => (moved.has(kindLine) ? document.lines : []))
+    .find(({ line }) => !read.has(line));
+  if (unread !== undefined) throw new EditRefusal(`the branch with line ${unread.line + 1} cannot be read as YAML`);
+}
+
+function listTemplateSplices(
+  { chart, placeholders }: ChartContext,
+  review: TemplateReview,
+  mayEdit: MayEdit,
+): FileSplice[] {
+  refuseUnreadLines(review);
+  const edits = new TemplateEdits(chart, review.template, placeholders, mayEdit);
+  for (const { document, upgraded } of review.variants.flatMap(({ reviewed }) => reviewed)) {
+    refuseComputedStrategy(document, upgraded.text);
+    edits.add(document, upgraded.text);
+  }
+  for (const { document, upgraded } of review.alternatives) edits.add(document, upgraded.text, { onlyVersions: true });
+  return edits.listSplices();
+}
+
+/** Of two splices for the same place, the first is used. The check of the variants finds out if that is wrong. */
+function applySplices({ templates, valuesFile }: Chart, splices: readonly FileSplice[]): Map<string, string> {
+  const texts = new Map<string, string>();
+  for (const [path, own] of groupBy(splices, (splice) => splice.path)) {
+    const original = [...templates, valuesFile].find((file) => file?.path === path)?.text ?? '';
+    let [text, at] = ['', 0];
+    for (const splice of own.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+      if (splice.start < at) continue;
+      text += original.slice(at, splice.start) + splice.text;
+      at = splice.end;
+    }
+    texts.set(path, text + original.slice(at));
+  }
+  return texts;
+}
+
+/** Whether each variant of the edited template is the upgraded variant of the original, or else is unchanged. */
+function rendersAsExpected(
+  { placeholders }: ChartContext,
+  edited: Chart,
+  review: TemplateReview,
+  isEdited: boolean,
+): boolean {
+  const template = edited.templates.find(({ path }) => path === review.template.path) ?? review.template;
+  return review.variants.every(({ helper, variant, reviewed }) => {
+    const replayed = { ...variant, choices: new Map(variant.choices) };
+    const documents = splitDocuments(renderPartially(edited, template, helper, replayed, placeholders).lines);
+    return (
+      documents.length === reviewed.length &&
+      documents.every((actual, index) => {
+        const { document, upgraded } = reviewed[index] as (typeof reviewed)[number];
+        // Conditions that exclude each other give variants that no release has, which are not whole objects.
+        const isObject = upgraded.objects.some(({ apiVersion }) => /v\d/.test(apiVersion));
+        return !isObject || matchesExpected(actual, document, isEdited ? upgraded.text : document.text);
+      })
+    );
+  });
+}
+
+function tryEdit(
+  context: ChartContext,
+  reviews: readonly TemplateReview[],
+  refused: ReadonlyMap<string, string>,
+  mayEdit: MayEdit,
+): ChartEdit & { wrong: TemplateReview[] } {
+  const refusals = new Map(refused);
+  const splices = reviews.filter(needsChange).flatMap((review) => {
+    const { path } = review.template;
+    try {
+      return refusals.has(path) ? [] : listTemplateSplices(context, review, mayEdit);
+    } catch (error) {
+      if (!(error instanceof EditRefusal)) throw error;
+      refusals.set(path, error.message);
+      return [];
+    }
+  });
+  const texts = applySplices(context.chart, splices);
+  const edited = context.chart.withTexts(texts);
+  const wrong = reviews.filter(
+    (review) => splices.length > 0 && !rendersAsExpected(context, edited, review, !refusals.has(review.template.path)),
+  );
+  return { texts, refusals, wrong };
+}
+
+/**
+ * Edits the templates that are not `refused`. An API version is changed in its helper or its default value if that is
+ * right for every template that uses it, and otherwise in each template.
+ */
+export function editChart(
+  context: ChartContext,
+  reviews: readonly TemplateReview[],
+  refused: ReadonlyMap<string, string>,
+  mayEdit: MayEdit,
+): ChartEdit {
+  const shared = tryEdit(context, reviews, refused, mayEdit);
+  if (shared.wrong.length === 0) return shared;
+  const separate = tryEdit(context, reviews, refused, () => false);
+  if (separate.wrong.length === 0) return separate;
+  const suspects = separate.wrong.filter(({ template }) => separate.texts.has(template.path));
+  const paths = suspects.length > 0 ? suspects.map(({ template }) => template.path) : [...separate.texts.keys()];
+  const reason = 'no edit was found that is right for all of its branches';
+  if (paths.length === 0) return { texts: new Map(), refusals: separate.refusals };
+  return editChart(context, reviews, new Map([...refused, ...paths.map((path) => [path, reason] as const)]), mayEdit);
+}

@@ -1,0 +1,69 @@
+import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
+import { isTruthy } from './go-template/functions.ts';
+import { hasPlaceholder, type Placeholders } from './placeholders.ts';
+import { EditRefusal } from './refusal.ts';
+import type { TemplateReview } from './review-template.ts';
+
+/** For each old type, the maps and lists whose contents decide how it is converted. The root is the empty path. */
+const CONVERTED_PATHS: readonly [type: RegExp, paths: RegExp][] = [
+  [/ Ingress$/, /^(spec(\.backend|\.rules(\.http(\.paths(\.backend)?)?)?)?)?$/],
+  [/^extensions\/.* Deployment$/, /^(spec(\.strategy(\.rollingUpdate)?)?)?$/],
+  [/^extensions\/.* DaemonSet$|^apps\/v1beta1 StatefulSet$/, /^(spec(\.updateStrategy)?)?$/],
+  [/\/v1beta1 (Deployment|ReplicaSet)$/, /^(spec)?$/],
+  [/v2beta1 HorizontalPodAutoscaler$/, /^(spec(\.metrics(\.\w+)?)?)?$/],
+  [
+    / CustomResourceDefinition$/,
+    /^(spec(\.(versions|validation|subresources|additionalPrinterColumns|conversion).*)?)?$/,
+  ],
+  [/WebhookConfiguration$/, /^(webhooks)?$/],
+  [/ (EndpointSlice|PriorityLevelConfiguration|CertificateSigningRequest|Resource\w+)$/, /^(?!metadata)/],
+];
+
+/** A part of an object that its conversion depends on, but that an action prints. */
+export interface PrintedField {
+  line: number;
+  path: string;
+  /** The object's old API version and its kind. */
+  type: string;
+  isInHelper: boolean;
+  /** The key of the values that it comes from, if the action names one. */
+  valuesKey: string | undefined;
+  /** Whether the default values print nothing there that would have to be converted. */
+  isEmptyByDefault: boolean;
+}
+
+export function listPrintedFields({ variants }: TemplateReview, placeholders: Placeholders): PrintedField[] {
+  const printsStructure = ({ text }: DocumentLine): boolean =>
+    /\{\{.*\bto(Yaml|Json)\b/.test(placeholders.restore(text));
+  const fields = new Map<number, PrintedField>();
+  const seen = new Set<number | undefined>();
+  for (const { helper, reviewed } of variants) {
+    for (const { document, movedType: type, kindLine } of reviewed) {
+      if (type === undefined) continue;
+      const paths = CONVERTED_PATHS.find(([pattern]) => pattern.test(type))?.[1];
+      for (const { line, parent, key, inclusion } of [
+        ...document.inclusions,
+        ...document.lines.filter(printsStructure),
+      ]) {
+        const [path, values] = [joinPath(parent.path, key), inclusion?.values];
+        // An empty strategy that is always printed still needs the old defaults.
+        const isOptional = seen.has(kindLine) || !/[sS]trategy/.test(path);
+        const isEmptyByDefault = values !== undefined && !isTruthy(values.value) && isOptional;
+        const valuesKey = values?.valuesKey?.join('.');
+        if (paths?.test(path) && !fields.has(line))
+          fields.set(line, { line, path, type, isInHelper: helper !== undefined, valuesKey, isEmptyByDefault });
+      }
+      seen.add(kindLine);
+    }
+  }
+  return [...fields.values()];
+}
+
+/** The old defaults of a rolling update are invalid with the type `Recreate`, which the values may choose. */
+export function refuseComputedStrategy({ lines, text }: RenderedDocument, upgraded: string): void {
+  const isComputed = lines.some(
+    (line) => line.key === 'type' && line.parent.path === 'spec.strategy' && hasPlaceholder(line.text),
+  );
+  if (isComputed && upgraded.includes('rollingUpdate:') && !text.includes('rollingUpdate:'))
+    throw new EditRefusal('the values choose its strategy, and only a rolling update may get the old defaults');
+}

@@ -1,0 +1,283 @@
+import type { Capabilities } from './capabilities.ts';
+import type { Chart, Template } from './chart.ts';
+import { combineDependencies, type Environment, evaluate, type Origin, type Result, type Scope } from './evaluate.ts';
+import { formatPrinted, isTruthy } from './go-template/functions.ts';
+import { type Expression, parsePipeline } from './go-template/pipeline.ts';
+import {
+  type ActionNode,
+  type BlockNode,
+  type Branch,
+  findPrintedIndent,
+  isAssignment,
+  type TemplateNode,
+} from './go-template/syntax.ts';
+import type { Placeholders } from './placeholders.ts';
+import { SourceLines } from './source-lines.ts';
+
+/** One way through a template. */
+export interface Variant {
+  capabilities: Capabilities;
+  /** The truth of each condition that the cluster does not decide. Rendering adds those that are missing. */
+  choices: Map<string, boolean>;
+  /** Whether a branch is taken if it has no choice yet. */
+  takesBranches: boolean;
+}
+
+/** An action that prints whole lines, such as `toYaml`. They are left out of the rendering. */
+export interface Inclusion {
+  source: string;
+  indent: number | undefined;
+  /** The first key of the values that the action reads directly, with its default. */
+  values: Result | undefined;
+}
+
+export interface RenderedLine {
+  text: string;
+  /** The line of the template on which it starts. */
+  line: number;
+  /** Where the parts of the text are written. */
+  origins: Origin[];
+  inclusion?: Inclusion;
+}
+
+export interface Rendering {
+  lines: RenderedLine[];
+  /** The branches whose conditions were answered by the variant's choices. */
+  forks: { branch: Branch; key: string; values: Result[] }[];
+}
+
+/** The values of these keys are computed. Every other value becomes a placeholder. */
+const TYPE_KEY = /^[\s-]*["']?(apiVersion|kind)["']?:/;
+const PRERELEASE_VERSION = /v\d(alpha|beta)\d/;
+/** Helpers that call each other can take any amount of time. */
+const MAX_HELPER_CALLS = 2000;
+const MAX_HELPER_DEPTH = 30;
+
+type BranchScope = Scope & { key: string };
+
+/** Where the output of a template, or of a helper, goes. */
+interface Output {
+  writeText(start: number, end: number): void;
+  writeAction(action: ActionNode, scope: Scope): void;
+  /** Returns whether the block was written as a whole. */
+  writeBlock?(block: BlockNode): boolean;
+  /** Returns whether the branch is taken, or `undefined` to leave that to the variant. */
+  decide(condition: Result | undefined, branch: Branch, block: BlockNode): boolean | undefined;
+}
+
+function listFields(expression: Expression): Expression[] {
+  if (expression.type === 'call') return expression.args.flatMap(listFields);
+  const isGroup = expression.type === 'field' && expression.names.length === 0;
+  return isGroup && typeof expression.base !== 'string' ? listFields(expression.base) : [expression];
+}
+
+class Renderer implements Environment {
+  readonly rendering: Rendering = { lines: [], forks: [] };
+  readonly capabilities: Capabilities;
+  private calls = 0;
+  private depth = 0;
+
+  constructor(
+    readonly chart: Chart,
+    private readonly variant: Variant,
+  ) {
+    this.capabilities = variant.capabilities;
+  }
+
+  callHelper(name: string, dot: Result | undefined): Result | undefined {
+    const { template, block } = this.chart.findHelper(name) ?? {};
+    if (!template || !block || ++this.calls > MAX_HELPER_CALLS || this.depth > MAX_HELPER_DEPTH) return undefined;
+    const { path, text } = template;
+    const [parts, conditions]: [(Result | undefined)[], (Result | undefined)[]] = [[], []];
+    this.depth++;
+    this.walk(
+      block.branches[0]?.nodes ?? [],
+      { path, dot, variables: new Map(), key: name },
+      {
+        writeText: (start, end) => parts.push({ value: text.slice(start, end), origins: [{ path, start, end }] }),
+        writeAction: (action, scope) => parts.push(this.evaluateAction(action, scope)),
+        // A helper follows the default values, except into a branch that may name an old API version.
+        decide(condition, branch, { start, end }): boolean | undefined {
+          conditions.push(condition);
+          const candidates = condition === undefined ? text.slice(start, end) : text.slice(branch.head.end, branch.end);
+          if ((condition === undefined || condition.dependsOn === 'values') && PRERELEASE_VERSION.test(candidates))
+            return undefined;
+          if (condition === undefined || (branch.keyword === 'range' && isTruthy(condition.value)))
+            parts.push(undefined);
+          return isTruthy(condition?.value);
+        },
+      },
+    );
+    this.depth--;
+    const known = parts.filter((part) => part !== undefined);
+    if (known.length < parts.length) return undefined;
+    return {
+      value: known.map(({ value }) => formatPrinted(value)).join(''),
+      origins: known.flatMap(({ origins }) => origins),
+      dependsOn: conditions.includes(undefined) ? 'values' : combineDependencies([...known, ...conditions]),
+    };
+  }
+
+  evaluateAction(action: ActionNode, scope: Scope): Result | undefined {
+    return evaluate(parsePipeline(action).expression, scope, this);
+  }
+
+  /** Lists the keys of the values that the action names. */
+  listValues(action: ActionNode, scope: Scope): Result[] {
+    const fields = listFields(parsePipeline(action).expression).map((field) => evaluate(field, scope, this));
+    return fields.flatMap((result) => (result?.valuesKey === undefined ? [] : result));
+  }
+
+  walk(nodes: readonly TemplateNode[], scope: BranchScope, output: Output): void {
+    for (const node of nodes) {
+      if (node.type === 'text') output.writeText(node.start, node.end);
+      else if (node.type === 'block') this.walkBlock(node, scope, output);
+      else if (isAssignment(node)) this.assign(node, scope, this.evaluateAction(node, scope));
+      else if (!/^\s*(fail|break|continue)\b/.test(node.body)) output.writeAction(node, scope);
+    }
+  }
+
+  private assign(action: ActionNode, { variables }: Scope, result: Result | undefined): void {
+    const { variables: names, isDeclaration } = parsePipeline(action);
+    for (const name of names) {
+      const variable = isDeclaration ? undefined : variables.get(name);
+      if (variable === undefined) variables.set(name, { result });
+      else variable.result = result;
+    }
+  }
+
+  private walkBlock(block: BlockNode, outer: BranchScope, output: Output): void {
+    if (block.branches[0]?.keyword === 'define' || output.writeBlock?.(block)) return;
+    const scope = { ...outer, variables: new Map(outer.variables) };
+    const taken = block.branches.find((branch) => {
+      const { keyword, head } = branch;
+      if (keyword === 'else' || keyword === 'block') return true;
+      const condition = this.evaluateAction(head, scope);
+      const dot = keyword === 'range' ? undefined : condition;
+      this.assign(head, scope, dot);
+      const isTaken = output.decide(condition, branch, block) ?? this.choose(branch, scope);
+      if (isTaken && keyword !== 'if') Object.assign(scope, { dot, key: `${scope.key} ${head.body}` });
+      return isTaken;
+    });
+    this.walk(taken?.nodes ?? [], scope, output);
+  }
+
+  /** Equal conditions get the same answer, and a condition with `not` gets the opposite one. */
+  private choose(branch: Branch, scope: BranchScope): boolean {
+    const { choices, takesBranches } = this.variant;
+    const [, not, condition = ''] = /^(not\s+)?(.*)$/s.exec(branch.head.body) ?? [];
+    const key = `${/\.Values\./.test(condition) ? '' : scope.key}:${condition.replaceAll('$.', '.').replace(/\s+/g, ' ')}`;
+    const isNegated = not !== undefined;
+    if (!choices.has(key)) choices.set(key, takesBranches !== isNegated);
+    this.rendering.forks.push({ branch, key, values: this.listValues(branch.head, scope) });
+    return choices.get(key) !== isNegated;
+  }
+}
+
+/** Collects a template's output as lines, with placeholders for what is not known. */
+class LineWriter implements Output {
+  private readonly source: SourceLines;
+  private current: RenderedLine = { text: '', line: 0, origins: [] };
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly template: Template,
+    private readonly placeholders: Placeholders,
+  ) {
+    this.source = SourceLines.of(template);
+  }
+
+  decide(condition: Result | undefined): boolean | undefined {
+    return condition === undefined || condition.dependsOn === 'values' ? undefined : isTruthy(condition.value);
+  }
+
+  writeText(start: number, end: number): void {
+    const { path, text } = this.template;
+    let at = start;
+    for (const [index, part] of text.slice(start, end).split('\n').entries()) {
+      if (index > 0) this.endLine();
+      this.append(part.replace(/\r$/, ''), at, [{ path, start: at, end: at + part.length }]);
+      at += part.length + 1;
+    }
+  }
+
+  writeAction(action: ActionNode, scope: Scope): void {
+    const source = this.template.text.slice(action.start, action.end);
+    const line = this.source.findLine(action.start);
+    const result = this.renderer.evaluateAction(action, scope);
+    if (TYPE_KEY.test(this.current.text) && result !== undefined) {
+      for (const [index, part] of formatPrinted(result.value).split(/\r?\n/).entries()) {
+        // A helper without trim markers prints its value on a line of its own.
+        if (index > 0 && !/:\s*$/.test(this.current.text)) this.endLine();
+        this.append(part, action.start, result.origins);
+      }
+      return;
+    }
+    const { hasText, indent } = this.source.at(line);
+    const printedIndent = findPrintedIndent(action);
+    if (printedIndent === undefined && (hasText || /^[\s-]*apiVersion:\s*$/.test(this.current.text))) {
+      this.append(this.placeholders.add(source, result), action.start);
+      return;
+    }
+    this.endLine();
+    this.renderer.rendering.lines.push({
+      text: '',
+      line,
+      origins: [],
+      inclusion: {
+        source,
+        indent: printedIndent ?? (Number.isFinite(indent) ? indent : undefined),
+        values: this.renderer.listValues(action, scope)[0],
+      },
+    });
+  }
+
+  /** A block within a value is one placeholder, so that its line can be edited. */
+  writeBlock({ start, end }: BlockNode): boolean {
+    const source = this.template.text.slice(start, end);
+    const before = this.template.text.slice(this.source.at(this.source.findLine(start)).start, start);
+    const isInValue = /: /.test(this.current.text) && /: /.test(before) && !/\n|indent \d/.test(source);
+    if (!isInValue || TYPE_KEY.test(this.current.text)) return false;
+    this.append(this.placeholders.add(source), start);
+    return true;
+  }
+
+  endLine(): void {
+    if (this.current.text.trim() !== '') this.renderer.rendering.lines.push(this.current);
+    this.current = { text: '', line: 0, origins: [] };
+  }
+
+  private append(text: string, offset: number, origins: readonly Origin[] = []): void {
+    if (this.current.text.trim() === '') this.current.line = this.source.findLine(offset);
+    this.current.text += text;
+    this.current.origins.push(...origins);
+  }
+}
+
+/**
+ * Renders a template, or the helper of this name in it, as far as that is possible without a release's values. A
+ * `range` runs once or not at all.
+ */
+export function renderPartially(
+  chart: Chart,
+  template: Template,
+  helper: string | undefined,
+  variant: Variant,
+  placeholders: Placeholders,
+): Rendering {
+  const renderer = new Renderer(chart, variant);
+  const writer = new LineWriter(renderer, template, placeholders);
+  const nodes = helper === undefined ? template.nodes : (template.helpers.get(helper)?.branches[0]?.nodes ?? []);
+  renderer.walk(nodes, { path: template.path, dot: undefined, variables: new Map(), key: '' }, writer);
+  writer.endLine();
+  return renderer.rendering;
+}
+
+/** Returns what a helper prints with the default values, if that can be known. */
+export function renderHelper(chart: Chart, name: string, capabilities: Capabilities): string | undefined {
+  const result = new Renderer(chart, { capabilities, choices: new Map(), takesBranches: false }).callHelper(
+    name,
+    undefined,
+  );
+  return result && formatPrinted(result.value);
+}

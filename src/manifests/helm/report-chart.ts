@@ -1,0 +1,103 @@
+import { join, relative, sep } from 'node:path';
+import type { Finding } from '../../model/finding.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { API_REMOVED } from '../migrations/apis/index.ts';
+import type { RenderedFiles } from './check-rendering.ts';
+import type { ChartEdit } from './edit-chart.ts';
+import {
+  describeMissingEdit,
+  describeOldObject,
+  listUnjudgedLines,
+  reportTemplate,
+  TEMPLATE_OUTDATED,
+} from './report-template.ts';
+import type { ChartContext, TemplateReview } from './review-template.ts';
+
+/** What helm has shown of the edited chart. */
+export interface HelmCheck {
+  renderings: RenderedFiles[];
+  /** Why helm rendered nothing. */
+  failure: string | undefined;
+}
+
+const PRINTED = 'the values or a helper print this';
+
+/** Reports what only helm's rendering shows in a template that has no error of its own. */
+function reportLeftovers({ target, upgradeDocument }: ChartContext, file: string, texts: readonly string[]): Finding[] {
+  const problems = texts.map(upgradeDocument).flatMap(({ objects, findings }) => {
+    const isDeferred = (line: number): boolean =>
+      findings.some((finding) => finding.id === 'change-deferred' && finding.line === line);
+    return [
+      ...objects
+        .filter(({ isOld, line }) => isOld && !isDeferred(line))
+        .map((object) => describeOldObject(object, target, PRINTED)),
+      ...findings
+        .filter(({ id, severity }) => severity === 'info' && id !== API_REMOVED)
+        .map((finding) => describeMissingEdit(finding, PRINTED)),
+    ];
+  });
+  return [...groupBy(problems, ({ message }) => message).values()].map(([problem]) => ({ ...problem, file, line: 1 }));
+}
+
+/** A subchart in a folder is upgraded as a chart of its own. */
+function reportPackagedCharts(
+  { chart, target, upgradeDocument }: ChartContext,
+  [rendering]: readonly RenderedFiles[],
+): Finding[] {
+  const known = new Set(chart.templates.map(({ path }) => path));
+  const old = [...(rendering ?? [])].flatMap(([path, texts]) =>
+    (known.has(path) ? [] : texts)
+      .flatMap((text) => upgradeDocument(text).objects.filter(({ isOld }) => isOld))
+      .map(({ apiVersion, kind }) => ({
+        name: relative(chart.folder, path).split(sep)[1] ?? '',
+        type: `${apiVersion} ${kind}`,
+      })),
+  );
+  return [...groupBy(old, ({ name }) => name)].map(([name, own]) => ({
+    id: TEMPLATE_OUTDATED,
+    severity: 'error',
+    message: `The dependency ${name} renders ${[...new Set(own.map(({ type }) => type))].join(', ')}, which Kubernetes 1.${target.to} does not serve.`,
+    fix: 'Move to a newer version of that chart, or unpack it into charts/ and upgrade again.',
+    file: join(chart.folder, 'Chart.yaml'),
+  }));
+}
+
+function reportUnjudged(file: string, line: number): Finding {
+  return {
+    id: 'template-not-judged',
+    severity: 'warning',
+    message: "This object's API version comes from something that only helm can compute, and helm did not render it.",
+    fix: "Install helm and the chart's dependencies, or pipe the output of helm template with your values through upgrade.",
+    file,
+    line,
+  };
+}
+
+export function reportChart(
+  context: ChartContext,
+  reviews: readonly TemplateReview[],
+  { texts, refusals }: ChartEdit,
+  { renderings, failure }: HelmCheck,
+): Finding[] {
+  const findings = reviews.flatMap((review) => {
+    const { path } = review.template;
+    const own = reportTemplate(context, review, refusals.get(path));
+    const rendered = renderings.flatMap((files) => files.get(path) ?? []);
+    if (rendered.length === 0) return [...own, ...listUnjudgedLines(review).map((line) => reportUnjudged(path, line))];
+    return own.some(({ id }) => id === TEMPLATE_OUTDATED) || own.some(({ severity }) => severity === 'error')
+      ? own
+      : [...own, ...reportLeftovers(context, path, rendered)];
+  });
+  const unchecked: Finding = {
+    id: 'chart-not-rendered',
+    severity: 'warning',
+    message: `The edits to this chart were checked on the text of its templates only, because ${failure}.`,
+    fix: 'Compare the output of helm template before and after the upgrade.',
+    file: join(context.chart.folder, 'Chart.yaml'),
+  };
+  return [
+    ...findings,
+    ...reportPackagedCharts(context, renderings),
+    ...(failure !== undefined && texts.size > 0 ? [unchecked] : []),
+  ];
+}

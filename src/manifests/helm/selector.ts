@@ -1,0 +1,74 @@
+import type { Chart } from './chart.ts';
+import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
+import type { Placeholders } from './placeholders.ts';
+import { EditRefusal } from './refusal.ts';
+import type { SourceLine, SourceLines } from './source-lines.ts';
+
+const CHANGES_EACH_TIME = /\b(rand[A-Z]\w*|now|uuidv4)\b/;
+
+function outdent({ text, hasText, indent }: SourceLine, columns: number): string {
+  const moved = text.replace(/\b(n?indent +)(\d+)/g, (_, name, spaces) => `${name}${Number(spaces) - columns}`);
+  const printsLeadingSpaces = !hasText && indent !== undefined && /^\s*\{\{\s.*\bindent /.test(text);
+  return printsLeadingSpaces ? moved : moved.replace(new RegExp(`^ {0,${columns}}`), '');
+}
+
+/**
+ * Builds a workload's selector from the source lines of its pod labels, so that it follows them under any values.
+ * Returns the lines, and the line of the template that they go before.
+ */
+export function copyLabelsToSelector(
+  source: SourceLines,
+  { lines }: RenderedDocument,
+): { before: number; lines: string[] } {
+  const findKey = (path: string): DocumentLine | undefined =>
+    lines.find(({ parent, key }) => key !== undefined && joinPath(parent.path, key) === path);
+  const [template, metadata, labels] = ['', '.metadata', '.metadata.labels'].map((path) =>
+    findKey(`spec.template${path}`),
+  );
+  if (template === undefined || metadata === undefined || labels === undefined)
+    throw new EditRefusal('its pod labels, which the selector must repeat, are not written on lines of their own');
+  const copied = source.lines.slice(labels.line, source.findLastChild(labels.line, labels.column) + 1);
+  const setsVariable = source.lines.slice(template.line, labels.line).some(({ text }) => /\$\w+\s*:?=/.test(text));
+  if (setsVariable || !source.isSameBranch(template.line, labels.line))
+    throw new EditRefusal(
+      'its pod labels, which the selector must repeat, depend on a block or a variable in the pod template',
+    );
+  if (copied.some(({ text }) => text.includes('{{') && CHANGES_EACH_TIME.test(text.slice(text.indexOf('{{')))))
+    throw new EditRefusal('one of its pod labels is random or has the time in it, so no selector can repeat it');
+  // A helper that indents its own lines only fits in the column that it was written for.
+  const columns = copied.some(({ indent }) => indent === Number.POSITIVE_INFINITY)
+    ? 0
+    : labels.column - metadata.column;
+  const [first = '', ...others] = copied.map((line) => outdent(line, columns));
+  return {
+    before: template.line,
+    lines: [`${' '.repeat(template.column)}selector:`, first.replace('labels', 'matchLabels'), ...others],
+  };
+}
+
+/** Returns the text of the actions, and of the helpers that they call. */
+function expandHelpers(chart: Chart, source: string, seen = new Set<string>()): string[] {
+  const called = [...source.matchAll(/\b(?:include|template)\s+"(.*?)"/g)].flatMap(([, name = '']) => {
+    const helper = seen.has(name) ? undefined : chart.findHelper(name);
+    seen.add(name);
+    return helper ? expandHelpers(chart, helper.template.text.slice(helper.block.start, helper.block.end), seen) : [];
+  });
+  return [source, ...called];
+}
+
+/** If the upgrade adds a selector, returns the line of a pod label that is different in each version of the chart. */
+export function findChangingLabel(
+  chart: Chart,
+  placeholders: Placeholders,
+  { lines, inclusions, text }: RenderedDocument,
+  upgraded: string,
+): number | undefined {
+  if (upgraded.split('matchLabels:').length === text.split('matchLabels:').length) return undefined;
+  return [...lines, ...inclusions].find(
+    (line) =>
+      line.parent.path === 'spec.template.metadata.labels' &&
+      expandHelpers(chart, line.inclusion?.source ?? placeholders.restore(line.text)).some((source) =>
+        /\.Chart\.(App)?Version|\.Release\.Revision/.test(source),
+      ),
+  )?.line;
+}

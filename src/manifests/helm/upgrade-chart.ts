@@ -1,0 +1,125 @@
+import type { Finding } from '../../model/finding.ts';
+import type { UpgradeTarget } from '../migrations/migration.ts';
+import type { Chart } from './chart.ts';
+import { findWrongTemplates, type HelmRenderer, type RenderedFiles, splitHelmOutput } from './check-rendering.ts';
+import { type ChartEdit, editChart, needsChange } from './edit-chart.ts';
+import { Placeholders } from './placeholders.ts';
+import { listPrintedFields } from './printed-fields.ts';
+import { reportChart } from './report-chart.ts';
+import { type ChartContext, reviewTemplate, type TemplateReview } from './review-template.ts';
+import { createDocumentUpgrader } from './upgrade-document.ts';
+
+export interface ChartOptions {
+  /** Whether the user has given this file of the chart. The others are only read. */
+  isGiven(path: string): boolean;
+  /** Returns the reason why a given file must not be written. */
+  findObstacle(path: string): string | undefined;
+  /** `undefined` if helm is not installed. */
+  render: HelmRenderer | undefined;
+}
+
+/** The original chart as helm renders it with one set of values. */
+interface Baseline {
+  switches: (readonly string[])[];
+  files: RenderedFiles;
+}
+
+const NO_TEXTS: ReadonlyMap<string, string> = new Map();
+
+/** Renders the chart with its defaults, and again with the switches on that guard the templates in question. */
+async function renderBaselines(
+  { folder }: Chart,
+  reviews: readonly TemplateReview[],
+  render: HelmRenderer | undefined,
+): Promise<{ baselines: Baseline[]; failure: string | undefined }> {
+  if (render === undefined) return { baselines: [], failure: 'helm is not installed' };
+  const switches = reviews
+    .filter(needsChange)
+    .flatMap(({ variants }) => variants.flatMap((variant) => variant.switches));
+  const sets = switches.length === 0 ? [[]] : [[], switches];
+  const outputs = await Promise.all(sets.map((set) => render(NO_TEXTS, set)));
+  const baselines = outputs.flatMap((output, index) =>
+    'manifests' in output ? { switches: sets[index] ?? [], files: splitHelmOutput(folder, output.manifests) } : [],
+  );
+  const [first] = outputs;
+  return {
+    baselines,
+    failure:
+      baselines.length === 0 && first && 'failure' in first ? `helm cannot render it: ${first.failure}` : undefined,
+  };
+}
+
+/** The conversion of a field that an action prints is only right if helm shows that it is. */
+function findUnconfirmed(
+  context: ChartContext,
+  review: TemplateReview,
+  baselines: readonly Baseline[],
+): string | undefined {
+  const field = listPrintedFields(review, context.placeholders).find(({ type, isInHelper, isEmptyByDefault }) => {
+    const texts = baselines.flatMap(({ files }) =>
+      isInHelper ? [...files.values()].flat() : (files.get(review.template.path) ?? []),
+    );
+    const objects = texts.flatMap((text) => context.upgradeDocument(text).objects);
+    return !isEmptyByDefault && !objects.some(({ apiVersion, kind }) => `${apiVersion} ${kind}` === type);
+  });
+  return (
+    field && `line ${field.line + 1} prints ${field.path || 'a part of it'}, and helm has not shown what that holds`
+  );
+}
+
+/** Returns the edited chart's renderings, and the templates in them that are wrong. */
+async function checkEdit(
+  context: ChartContext,
+  { texts }: ChartEdit,
+  baselines: readonly Baseline[],
+  render: HelmRenderer | undefined,
+): Promise<{ renderings: RenderedFiles[]; wrong: string[] }> {
+  if (render === undefined || texts.size === 0) return { renderings: baselines.map(({ files }) => files), wrong: [] };
+  const results = await Promise.all(
+    baselines.map(async ({ switches, files }) => {
+      const renderFiles = async (own: ReadonlyMap<string, string>): Promise<RenderedFiles | undefined> => {
+        const output = await render(own, switches);
+        return 'manifests' in output ? splitHelmOutput(context.chart.folder, output.manifests) : undefined;
+      };
+      const edited = await renderFiles(texts);
+      if (edited === undefined) return { edited: files, wrong: [...texts.keys()] };
+      const isSame = findWrongTemplates(context, files, edited).length === 0;
+      return { edited, wrong: isSame ? [] : findWrongTemplates(context, files, edited, await renderFiles(NO_TEXTS)) };
+    }),
+  );
+  return { renderings: results.map(({ edited }) => edited), wrong: results.flatMap(({ wrong }) => wrong) };
+}
+
+/** Edits a chart's templates in memory. Where helm is installed, only the edits that it confirms are kept. */
+export async function upgradeChart(
+  chart: Chart,
+  target: UpgradeTarget,
+  { isGiven, findObstacle, render }: ChartOptions,
+): Promise<{ texts: Map<string, string>; findings: Finding[] }> {
+  const context = { chart, target, placeholders: new Placeholders(), upgradeDocument: createDocumentUpgrader(target) };
+  const reviews = chart.templates
+    .filter((template) => chart.owns(template.path))
+    .map((template) => reviewTemplate(context, template));
+  const given = reviews.filter(({ template }) => isGiven(template.path));
+  const { baselines, failure } = await renderBaselines(chart, given, render);
+  const refused = new Map<string, string>();
+  for (const review of reviews) {
+    const { path } = review.template;
+    const reason = isGiven(path)
+      ? (findObstacle(path) ?? findUnconfirmed(context, review, baselines))
+      : 'it was not given';
+    if (reason !== undefined) refused.set(path, reason);
+  }
+  const mayEdit = (path: string): boolean => isGiven(path) && chart.owns(path) && findObstacle(path) === undefined;
+  for (;;) {
+    const edit = editChart(context, reviews, refused, mayEdit);
+    const { renderings, wrong } = await checkEdit(context, edit, baselines, render);
+    if (wrong.length === 0)
+      return { texts: edit.texts, findings: reportChart(context, given, edit, { renderings, failure }) };
+    // A template that was not edited itself has changed through a helper, and it is not known whose edit that was.
+    const edited = given.filter(needsChange).flatMap(({ template: { path } }) => (edit.refusals.has(path) ? [] : path));
+    const blamed = edited.filter((path) => wrong.includes(path));
+    for (const path of blamed.length > 0 ? blamed : edited)
+      refused.set(path, 'helm then renders something else than upgrade makes of the original');
+  }
+}

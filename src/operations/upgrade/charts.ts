@@ -1,0 +1,70 @@
+import { dirname, normalize, resolve } from 'node:path';
+import { createLocalHost } from '../../host/transport/local-host.ts';
+import { createLinkGuard } from '../../manifests/edit/links.ts';
+import type { InputFile } from '../../manifests/edit/read-files.ts';
+import { readChart } from '../../manifests/helm/read-chart.ts';
+import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
+import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
+import type { ProgressListener } from '../../model/progress.ts';
+import { groupBy } from '../../util/group-by.ts';
+import { createHelmRenderer, isHelmInstalled } from './helm-renderer.ts';
+import { findTempFile } from './interrupted-write.ts';
+import { stopIfInterrupted } from './interruption.ts';
+import { type ManifestInputs, mergeUpgradePlans, type UpgradePlan } from './upgrade-plan.ts';
+
+export interface ChartRun {
+  /** The changes to the other files, which a chart may read. */
+  others: UpgradePlan;
+  signal: AbortSignal;
+  onProgress: ProgressListener;
+}
+
+const findChartFolder = ({ path, chart, isChartValues }: InputFile): string | undefined =>
+  isChartValues ? dirname(normalize(path)) : chart;
+
+/** Computes the edits to the Helm charts among the files. A chart's files are written together. */
+export async function planChartUpgrades(
+  { files, paths }: ManifestInputs,
+  target: UpgradeTarget,
+  { others, signal, onProgress }: ChartRun,
+): Promise<UpgradePlan> {
+  const host = createLocalHost();
+  const hasHelm = await isHelmInstalled(host, signal);
+  const guard = createLinkGuard(paths);
+  const known = new Map(files.map((file) => [resolve(file.path), file]));
+  const otherTexts = new Map(
+    others.files.map(({ path, sections }) => [normalize(path), sections.map(({ after }) => after).join('')]),
+  );
+  const findObstacle = (path: string): string | undefined => {
+    if (guard(path) !== undefined) return 'a symbolic link leads out of the given folders';
+    if (otherTexts.has(path)) return 'it is also changed as a manifest';
+    return findTempFile(path) && 'an earlier run did not finish writing it';
+  };
+  const charts = [...groupBy(files, findChartFolder)].flatMap(([folder]) => folder ?? []);
+  const plans: UpgradePlan[] = [];
+  for (const folder of charts) {
+    onProgress({ text: 'Checking chart', current: plans.length + 1, total: charts.length });
+    await stopIfInterrupted(signal);
+    const { texts, findings } = await upgradeChart(readChart(folder, known), target, {
+      isGiven: (path) => known.has(resolve(path)),
+      findObstacle,
+      render: hasHelm ? createHelmRenderer(folder, { host, signal, minor: target.to, otherTexts }) : undefined,
+    });
+    const changed = [...texts].map(([path, text]) => ({ source: known.get(resolve(path)) as InputFile, text }));
+    const changes = changed.map(({ source, text }) => ({
+      path: source.path,
+      text: source.encode(text),
+      keepsHardLinks: true,
+    }));
+    plans.push({
+      files: changed.map(({ source, text }) => ({
+        path: source.path,
+        sections: [{ before: source.text, after: text }],
+      })),
+      batches: changes.length === 0 ? [] : [{ folder: '', changes }],
+      findings,
+      readableCount: 0,
+    });
+  }
+  return mergeUpgradePlans(...plans);
+}
