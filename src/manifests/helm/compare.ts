@@ -1,17 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
+import { load } from 'js-yaml';
 import { isMap, type KeyPath } from '../../model/spec.ts';
 import { ManifestFile } from '../edit/manifest-file.ts';
-import { joinPath, type RenderedDocument } from './documents.ts';
+import { joinPath, PRINTED_MAP, type RenderedDocument } from './documents.ts';
 import { hasPlaceholder } from './placeholders.ts';
 
-/** Kubernetes reads a null as a missing key. The key of a port that an action prints is chosen by that action. */
+/**
+ * Kubernetes reads a null as a missing key. The key of a port that an action prints is chosen by that action, and
+ * annotations that lose their last written entry may keep printed ones.
+ */
 function normalize(value: unknown, key?: string): unknown {
   if (Array.isArray(value)) return value.map((item) => normalize(item));
   if (!isMap(value)) return value;
   if (key === 'port' && hasPlaceholder(String(value.name ?? value.number))) return key;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([name, item]) => (item === null ? [] : [[name, normalize(item, name)]])),
-  );
+  if (key === 'annotations' && isDeepStrictEqual(value, load(PRINTED_MAP))) return null;
+  const entries = Object.entries(value).map(([name, item]) => [name, normalize(item, name)]);
+  return Object.fromEntries(entries.filter(([, item]) => item !== null));
 }
 
 /** Returns the value of a YAML document, or its text if it is not valid. */

@@ -35,7 +35,7 @@ const LINE = /^( *)((?:-(?: +|$))*)(?:["']?([^\s"'#{[][^\s"']*?)["']? *:(?: +|$)
  * Stands in for a map that an action prints whole, so that it is not taken for a missing one. The conversions add no
  * defaults to a strategy of this type, and any other map only has to be there.
  */
-const PRINTED_MAP = 'type: Recreate';
+export const PRINTED_MAP = 'type: Recreate';
 
 export const joinPath = (path: string, key: string | undefined): string => [path, key].filter(Boolean).join('.');
 

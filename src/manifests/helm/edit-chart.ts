@@ -2,11 +2,11 @@ import { groupBy } from '../../util/group-by.ts';
 import type { FileSplice } from './api-version.ts';
 import type { Chart } from './chart.ts';
 import { matchesExpected } from './compare.ts';
-import { splitDocuments } from './documents.ts';
-import { refuseComputedStrategy } from './printed-fields.ts';
+import { joinPath, splitDocuments } from './documents.ts';
+import { isConvertedPath, refuseComputedStrategy } from './printed-fields.ts';
 import { EditRefusal } from './refusal.ts';
 import { renderPartially } from './render.ts';
-import type { ChartContext, TemplateReview } from './review-template.ts';
+import { type ChartContext, listDocuments, type TemplateReview } from './review-template.ts';
 import { TemplateEdits } from './template-edits.ts';
 
 export interface ChartEdit {
@@ -18,21 +18,24 @@ export interface ChartEdit {
 
 type MayEdit = (path: string) => boolean;
 
-export function needsChange({ variants }: TemplateReview): boolean {
-  return variants.some(({ reviewed }) => reviewed.some(({ document, upgraded }) => upgraded.text !== document.text));
+export function needsChange(review: TemplateReview): boolean {
+  return listDocuments(review).some(({ document, upgraded }) => upgraded.text !== document.text);
 }
 
-/** A line that is never part of valid YAML cannot be converted, and could belong to an object that is. */
-function refuseUnreadLines({ variants }: TemplateReview): void {
-  const documents = variants.flatMap(({ reviewed }) => reviewed);
-  const moved = new Set(documents.flatMap(({ movedType, kindLine }) => (movedType ? [kindLine] : [])));
+/** A line that is never part of valid YAML cannot be converted. */
+function refuseUnreadLines(review: TemplateReview): void {
+  const documents = listDocuments(review);
+  const types = new Map(documents.flatMap(({ movedType, kindLine }) => (movedType ? [[kindLine, movedType]] : [])));
   const read = new Set(
     documents.flatMap(({ document, upgraded }) => (upgraded.isValid ? document.lines.map(({ line }) => line) : [])),
   );
-  const unread = documents
-    .flatMap(({ document, kindLine }) => (moved.has(kindLine) ? document.lines : []))
-    .find(({ line }) => !read.has(line));
-  if (unread !== undefined) throw new EditRefusal(`the branch with line ${unread.line + 1} cannot be read as YAML`);
+  for (const { document, kindLine } of documents) {
+    const type = types.get(kindLine) ?? '';
+    const unread = document.lines.find(
+      ({ line, parent, key }) => !read.has(line) && isConvertedPath(type, joinPath(parent.path, key)),
+    );
+    if (unread !== undefined) throw new EditRefusal(`the branch with line ${unread.line + 1} cannot be read as YAML`);
+  }
 }
 
 function listTemplateSplices(
@@ -42,7 +45,7 @@ function listTemplateSplices(
 ): FileSplice[] {
   refuseUnreadLines(review);
   const edits = new TemplateEdits(chart, review.template, placeholders, mayEdit);
-  for (const { document, upgraded } of review.variants.flatMap(({ reviewed }) => reviewed)) {
+  for (const { document, upgraded } of listDocuments(review)) {
     refuseComputedStrategy(document, upgraded.text);
     edits.add(document, upgraded.text);
   }

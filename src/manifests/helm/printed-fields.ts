@@ -19,6 +19,11 @@ const CONVERTED_PATHS: readonly [type: RegExp, paths: RegExp][] = [
   [/ (EndpointSlice|PriorityLevelConfiguration|CertificateSigningRequest|Resource\w+)$/, /^(?!metadata)/],
 ];
 
+/** Whether the conversion of this type reads what is directly below the path. */
+export function isConvertedPath(type: string, path: string): boolean {
+  return CONVERTED_PATHS.find(([pattern]) => pattern.test(type))?.[1].test(path) === true;
+}
+
 /** A part of an object that its conversion depends on, but that an action prints. */
 export interface PrintedField {
   line: number;
@@ -40,7 +45,6 @@ export function listPrintedFields({ variants }: TemplateReview, placeholders: Pl
   for (const { helper, reviewed } of variants) {
     for (const { document, movedType: type, kindLine } of reviewed) {
       if (type === undefined) continue;
-      const paths = CONVERTED_PATHS.find(([pattern]) => pattern.test(type))?.[1];
       for (const { line, parent, key, inclusion } of [
         ...document.inclusions,
         ...document.lines.filter(printsStructure),
@@ -50,7 +54,7 @@ export function listPrintedFields({ variants }: TemplateReview, placeholders: Pl
         const isOptional = seen.has(kindLine) || !/[sS]trategy/.test(path);
         const isEmptyByDefault = values !== undefined && !isTruthy(values.value) && isOptional;
         const valuesKey = values?.valuesKey?.join('.');
-        if (paths?.test(path) && !fields.has(line))
+        if (isConvertedPath(type, path) && !fields.has(line))
           fields.set(line, { line, path, type, isInHelper: helper !== undefined, valuesKey, isEmptyByDefault });
       }
       seen.add(kindLine);

@@ -3,20 +3,20 @@ import type { Finding } from '../../model/finding.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { API_REMOVED } from '../migrations/apis/index.ts';
 import type { RenderedFiles } from './check-rendering.ts';
-import type { ChartEdit } from './edit-chart.ts';
 import {
   describeMissingEdit,
   describeOldObject,
   listUnjudgedLines,
   reportTemplate,
   TEMPLATE_OUTDATED,
+  type TemplateOutcome,
 } from './report-template.ts';
-import type { ChartContext, TemplateReview } from './review-template.ts';
+import type { ChartContext } from './review-template.ts';
 
 /** What helm has shown of the edited chart. */
 export interface HelmCheck {
   renderings: RenderedFiles[];
-  /** Why helm rendered nothing. */
+  /** Why helm has not checked the edits. */
   failure: string | undefined;
 }
 
@@ -24,18 +24,20 @@ const PRINTED = 'the values or a helper print this';
 
 /** Reports what only helm's rendering shows in a template that has no error of its own. */
 function reportLeftovers({ target, upgradeDocument }: ChartContext, file: string, texts: readonly string[]): Finding[] {
-  const problems = texts.map(upgradeDocument).flatMap(({ objects, findings }) => {
-    const isDeferred = (line: number): boolean =>
-      findings.some((finding) => finding.id === 'change-deferred' && finding.line === line);
-    return [
-      ...objects
-        .filter(({ isOld, line }) => isOld && !isDeferred(line))
-        .map((object) => describeOldObject(object, target, PRINTED)),
-      ...findings
-        .filter(({ id, severity }) => severity === 'info' && id !== API_REMOVED)
-        .map((finding) => describeMissingEdit(finding, PRINTED)),
-    ];
-  });
+  const problems = texts
+    .map((text) => upgradeDocument(text))
+    .flatMap(({ objects, findings }) => {
+      const isDeferred = (line: number): boolean =>
+        findings.some((finding) => finding.id === 'change-deferred' && finding.line === line);
+      return [
+        ...objects
+          .filter(({ isOld, line }) => isOld && !isDeferred(line))
+          .map((object) => describeOldObject(object, target, PRINTED)),
+        ...findings
+          .filter(({ id, severity }) => severity === 'info' && id !== API_REMOVED)
+          .map((finding) => describeMissingEdit(finding, PRINTED)),
+      ];
+    });
   return [...groupBy(problems, ({ message }) => message).values()].map(([problem]) => ({ ...problem, file, line: 1 }));
 }
 
@@ -75,13 +77,13 @@ function reportUnjudged(file: string, line: number): Finding {
 
 export function reportChart(
   context: ChartContext,
-  reviews: readonly TemplateReview[],
-  { texts, refusals }: ChartEdit,
+  outcomes: readonly TemplateOutcome[],
   { renderings, failure }: HelmCheck,
 ): Finding[] {
-  const findings = reviews.flatMap((review) => {
+  const findings = outcomes.flatMap((outcome) => {
+    const { review } = outcome;
     const { path } = review.template;
-    const own = reportTemplate(context, review, refusals.get(path));
+    const own = reportTemplate(context, outcome);
     const rendered = renderings.flatMap((files) => files.get(path) ?? []);
     if (rendered.length === 0) return [...own, ...listUnjudgedLines(review).map((line) => reportUnjudged(path, line))];
     return own.some(({ id }) => id === TEMPLATE_OUTDATED) || own.some(({ severity }) => severity === 'error')
@@ -95,9 +97,5 @@ export function reportChart(
     fix: 'Compare the output of helm template before and after the upgrade.',
     file: join(context.chart.folder, 'Chart.yaml'),
   };
-  return [
-    ...findings,
-    ...reportPackagedCharts(context, renderings),
-    ...(failure !== undefined && texts.size > 0 ? [unchecked] : []),
-  ];
+  return [...findings, ...reportPackagedCharts(context, renderings), ...(failure === undefined ? [] : [unchecked])];
 }

@@ -4,10 +4,14 @@ import { groupBy } from '../../util/group-by.ts';
 import { API_REMOVED, findSuccessor } from '../migrations/apis/index.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import { PSP_REMOVED_IN } from '../migrations/pod-security/objects.ts';
+import { findApiUses } from '../search/api-uses.ts';
+import { reportApiUse } from '../search/report-uses.ts';
+import type { RenderedDocument } from './documents.ts';
 import { hasPlaceholder } from './placeholders.ts';
 import { listPrintedFields } from './printed-fields.ts';
-import type { ChartContext, ReviewedDocument, TemplateReview } from './review-template.ts';
+import { type ChartContext, listDocuments, type ReviewedDocument, type TemplateReview } from './review-template.ts';
 import { findChangingLabel } from './selector.ts';
+import { SourceLines } from './source-lines.ts';
 import type { DocumentObject } from './upgrade-document.ts';
 
 export const TEMPLATE_OUTDATED = 'template-outdated';
@@ -43,7 +47,7 @@ export function describeOldObject(
   };
 }
 
-export function describeMissingEdit({ message }: Finding, reason: string): Problem {
+export function describeMissingEdit({ message }: Problem, reason: string): Problem {
   return {
     id: TEMPLATE_OUTDATED,
     severity: 'warning',
@@ -52,54 +56,92 @@ export function describeMissingEdit({ message }: Finding, reason: string): Probl
   };
 }
 
+type PlacedProblem = Problem & { line: number };
+
+export interface TemplateOutcome {
+  review: TemplateReview;
+  /** Why the template does not get its changes. */
+  refusal: string | undefined;
+  /** Whether it gets the changes of API versions despite the refusal. */
+  movesApis: boolean;
+}
+
+/** Returns the template's line, from 1, for a line of the document. */
+const findSourceLine = ({ lines }: RenderedDocument, line = 1): number => (lines[line - 1]?.line ?? 0) + 1;
+
 function listDocumentProblems(
-  { target, chart, placeholders }: ChartContext,
-  { document, upgraded, movedType }: ReviewedDocument,
-  refusal: string | undefined,
-): (Problem & { line?: number })[] {
-  const findLine = (line = 1): number => (document.lines[line - 1]?.line ?? 0) + 1;
-  const policies = upgraded.objects.filter(
+  { target, placeholders }: ChartContext,
+  { document, upgraded: { findings, objects } }: ReviewedDocument,
+  { refusal, movesApis }: TemplateOutcome,
+): PlacedProblem[] {
+  const describe = (finding: Finding): Problem[] => {
+    const { id, severity, fix, line = 1 } = finding;
+    const restored = { id, severity, message: placeholders.restore(finding.message), fix };
+    if (severity !== 'info') {
+      const text = document.lines[line - 1]?.text ?? '';
+      // What an action prints is not known, so it is no fault.
+      const isAboutAction = /^[\s-]*(sideEffects|signerName|servicePort):/.test(text) && hasPlaceholder(text);
+      return isAboutAction || id === 'invalid-yaml' ? [] : [restored];
+    }
+    if (refusal === undefined || (movesApis && /^(removed-api-version|reference-outdated)$/.test(id)))
+      return [restored];
+    const moved = objects.find((object) => id === API_REMOVED && object.line === line);
+    return [moved ? describeOldObject(moved, target, refusal) : describeMissingEdit(restored, refusal)];
+  };
+  const policies = objects.filter(
     ({ kind, isOld }) => isOld && kind === 'PodSecurityPolicy' && target.to >= PSP_REMOVED_IN,
   );
-  const problems = upgraded.findings.flatMap((finding) => {
-    const { id, severity, fix, line = 1 } = finding;
-    // What an action prints is not known, so it is no fault. A current object is the chart's own business.
-    const isAboutAction =
-      severity !== 'info' &&
-      id !== 'change-deferred' &&
-      hasPlaceholder(document.lines[line - 1]?.text.replace(/^[\s-]*name:.*/, '') ?? '');
-    if (isAboutAction || id === 'invalid-yaml') return [];
-    const moved = upgraded.objects.find((object) => id === API_REMOVED && object.isMoved && object.line === line);
-    const problem =
-      severity !== 'info' || refusal === undefined
-        ? { id, severity, message: placeholders.restore(finding.message), fix }
-        : moved
-          ? describeOldObject(moved, target, refusal)
-          : describeMissingEdit(finding, refusal);
-    return { ...problem, line: findLine(line) };
-  });
-  const label =
-    refusal === undefined && movedType ? findChangingLabel(chart, placeholders, document, upgraded.text) : undefined;
   return [
-    ...problems,
-    ...policies.map((policy) => ({ ...describeOldObject(policy, target, ''), line: findLine(policy.line) })),
-    ...(label === undefined
-      ? []
-      : [
-          {
-            id: 'selector-not-stable',
-            severity: 'warning',
-            message:
-              "The new selector repeats a pod label that changes with the chart's version. A selector cannot change in apps/v1, so the next helm upgrade of a release will fail.",
-            fix: 'Take that label out of the selector. A workload that already runs must then be deleted once, with --cascade=orphan to keep its pods.',
-            line: label + 1,
-          } as const,
-        ]),
+    ...findings.flatMap((finding) =>
+      describe(finding).map((problem) => ({ ...problem, line: findSourceLine(document, finding.line) })),
+    ),
+    ...policies.map((policy) => ({
+      ...describeOldObject(policy, target, ''),
+      line: findSourceLine(document, policy.line),
+    })),
   ];
 }
 
+function reportChangingLabel(
+  { chart, placeholders }: ChartContext,
+  { document, upgraded }: ReviewedDocument,
+): PlacedProblem[] {
+  const line = findChangingLabel(chart, placeholders, document, upgraded.text);
+  if (line === undefined) return [];
+  const message =
+    "The new selector repeats a pod label that changes with the chart's version. A selector cannot change in apps/v1, so upgrading a release to the next version will fail.";
+  const fix =
+    'Take that label out of the selector. A workload that already runs must then be deleted once, with --cascade=orphan to keep its pods.';
+  return [{ id: 'selector-not-stable', severity: 'warning', message, fix, line: line + 1 }];
+}
+
+/** A template that helm cannot parse, and a document that is never valid YAML, can only be searched. */
+function searchUnreadParts({ target }: ChartContext, review: TemplateReview): PlacedProblem[] {
+  const { template } = review;
+  const search = (text: string): Finding[] =>
+    findApiUses(text).flatMap((use) => reportApiUse(use, template.path, 'text', target));
+  if (template.fault !== undefined) {
+    const message = `This is not a valid template, so it is only searched: ${template.fault.message}.`;
+    const line = SourceLines.of(template).findLine(template.fault.offset) + 1;
+    return [
+      { id: 'invalid-template', severity: 'warning', message, fix: 'Run helm lint on the chart.', line },
+      ...search(template.text).map((finding) => ({ line: 1, ...finding })),
+    ];
+  }
+  const documents = listDocuments(review);
+  const read = new Set(
+    documents.flatMap(({ document, upgraded }) => (upgraded.isValid ? document.lines.map(({ line }) => line + 1) : [])),
+  );
+  return documents
+    .filter(({ upgraded }) => !upgraded.isValid)
+    .flatMap(({ document }) =>
+      search(document.text).map((finding) => ({ ...finding, line: findSourceLine(document, finding.line) })),
+    )
+    .filter(({ line }) => !read.has(line));
+}
+
 /** Reports the objects that no branch gives an API version on the target. */
-function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateReview): (Problem & { line: number })[] {
+function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateReview): PlacedProblem[] {
   const documents = variants.flatMap(({ helper, reviewed }) => (helper === undefined ? reviewed : []));
   return [...groupBy(documents, ({ kindLine }) => kindLine)].flatMap(([kindLine, same]) => {
     const lacksVersion = ({ document, upgraded }: ReviewedDocument): boolean =>
@@ -117,7 +159,7 @@ function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateRevi
   });
 }
 
-function reportPrintedFields({ placeholders }: ChartContext, review: TemplateReview): (Problem & { line: number })[] {
+function reportPrintedFields({ placeholders }: ChartContext, review: TemplateReview): PlacedProblem[] {
   return listPrintedFields(review, placeholders).flatMap(({ line, path, type, valuesKey }) =>
     valuesKey === undefined
       ? []
@@ -132,28 +174,33 @@ function reportPrintedFields({ placeholders }: ChartContext, review: TemplateRev
 }
 
 /** Lists the lines of the objects whose API version may be old, and is only known once helm has rendered them. */
-export function listUnjudgedLines({ variants }: TemplateReview): number[] {
-  const lines = variants
-    .flatMap(({ reviewed }) => reviewed)
-    .flatMap(({ document, upgraded }) =>
-      upgraded.objects
-        .filter(({ apiVersion, kind }) =>
-          hasPlaceholder(kind)
-            ? OLD_API_VERSIONS.includes(apiVersion)
-            : hasPlaceholder(apiVersion) && REMOVED_KINDS.has(kind),
-        )
-        .map(({ line }) => (document.lines[line - 1]?.line ?? 0) + 1),
-    );
+export function listUnjudgedLines(review: TemplateReview): number[] {
+  const lines = listDocuments(review).flatMap(({ document, upgraded }) =>
+    upgraded.objects
+      .filter(({ apiVersion, kind }) =>
+        hasPlaceholder(kind)
+          ? OLD_API_VERSIONS.includes(apiVersion)
+          : hasPlaceholder(apiVersion) && REMOVED_KINDS.has(kind),
+      )
+      .map(({ line }) => findSourceLine(document, line)),
+  );
   return [...new Set(lines)];
 }
 
-/** Reports a template's edits and remaining problems. `refusal` is the reason why it is not edited. */
-export function reportTemplate(context: ChartContext, review: TemplateReview, refusal: string | undefined): Finding[] {
-  const documents = review.variants.flatMap(({ reviewed }) => reviewed);
+/** Reports a template's edits, and the problems that remain. */
+export function reportTemplate(context: ChartContext, outcome: TemplateOutcome): Finding[] {
+  const { review, refusal, movesApis } = outcome;
+  const documents = listDocuments(review);
   const problems = [
-    ...documents.flatMap((document) => listDocumentProblems(context, document, refusal)),
+    ...documents.flatMap((document) => listDocumentProblems(context, document, outcome)),
     ...reportMissingVersions(context.target, review),
-    ...(refusal === undefined ? reportPrintedFields(context, review) : []),
+    ...searchUnreadParts(context, review),
+    ...(refusal === undefined || movesApis
+      ? [
+          ...reportPrintedFields(context, review),
+          ...documents.flatMap((document) => reportChangingLabel(context, document)),
+        ]
+      : []),
   ];
   // The variants repeat each other. The first has the fewest branches, and so the most defaults to report.
   const distinct = groupBy(problems, ({ id, severity, line }) => `${id} ${severity} ${line}`);

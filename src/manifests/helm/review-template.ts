@@ -39,8 +39,7 @@ export interface TemplateReview {
   alternatives: ReviewedDocument[];
 }
 
-function reviewDocument({ upgradeDocument }: ChartContext, document: RenderedDocument): ReviewedDocument {
-  const upgraded = upgradeDocument(document.text);
+function reviewDocument(document: RenderedDocument, upgraded: UpgradedDocument): ReviewedDocument {
   const moved = upgraded.objects.find(({ isMoved }) => isMoved);
   const kindLine = document.lines.find(({ key, parent }) => key === 'kind' && parent.path === '')?.line;
   return { document, upgraded, movedType: moved && `${moved.apiVersion} ${moved.kind}`, kindLine };
@@ -54,14 +53,16 @@ function listParts(template: Template): (string | undefined)[] {
   return [...(printsManifests(template) ? [undefined] : []), ...helpers.map(([name]) => name)];
 }
 
-export function reviewTemplate(context: ChartContext, template: Template): TemplateReview {
-  const { chart, target, placeholders } = context;
+export function reviewTemplate(context: ChartContext, template: Template, { onlyApis = false } = {}): TemplateReview {
+  const { chart, target, placeholders, upgradeDocument } = context;
   const review = (capabilities: Capabilities): ReviewedVariant[] =>
     listParts(template)
       .flatMap((helper) => renderVariants(chart, template, helper, capabilities, placeholders))
       .map((variant) => ({
         ...variant,
-        reviewed: variant.documents.map((document) => reviewDocument(context, document)),
+        reviewed: variant.documents.map((document) =>
+          reviewDocument(document, upgradeDocument(document.text, { onlyApis })),
+        ),
       }));
   const variants = review({ minor: target.to });
   const moved = new Set(
@@ -73,3 +74,6 @@ export function reviewTemplate(context: ChartContext, template: Template): Templ
     .flatMap(({ reviewed }) => reviewed.filter(({ kindLine }) => moved.has(kindLine)));
   return { template, variants, alternatives };
 }
+
+export const listDocuments = ({ variants }: TemplateReview): ReviewedDocument[] =>
+  variants.flatMap(({ reviewed }) => reviewed);

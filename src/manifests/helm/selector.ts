@@ -28,7 +28,10 @@ export function copyLabelsToSelector(
   if (template === undefined || metadata === undefined || labels === undefined)
     throw new EditRefusal('its pod labels, which the selector must repeat, are not written on lines of their own');
   const copied = source.lines.slice(labels.line, source.findLastChild(labels.line, labels.column) + 1);
-  const setsVariable = source.lines.slice(template.line, labels.line).some(({ text }) => /\$\w+\s*:?=/.test(text));
+  const declared = source.lines
+    .slice(template.line, labels.line)
+    .flatMap(({ text }) => text.match(/(?<=\{\{-?\s*)\$\w+(?=\s*:?=)/g) ?? []);
+  const setsVariable = copied.some(({ text }) => text.match(/\$\w+/g)?.some((name) => declared.includes(name)));
   if (setsVariable || !source.isSameBranch(template.line, labels.line))
     throw new EditRefusal(
       'its pod labels, which the selector must repeat, depend on a block or a variable in the pod template',

@@ -62,7 +62,9 @@ export class TemplateEdits {
       const from = lines.length === 0 ? source.findEnd(index - 1) : start;
       return { path, start: from, end: source.findEnd(index), text: lines.join(eol) };
     });
-    const inserted = this.insertions.map(({ after, lines }): FileSplice => {
+    // Where a map and its parent end on the same line, the inner one's new keys come first.
+    const ordered = this.insertions.toSorted((a, b) => b.first.text.search(/\S/) - a.first.text.search(/\S/));
+    const inserted = ordered.map(({ after, lines }): FileSplice => {
       const start = source.findEnd(after);
       return { path, start, end: start, text: lines.map((line) => eol + line).join('') };
     });

@@ -6,7 +6,9 @@ import { type ChartEdit, editChart, needsChange } from './edit-chart.ts';
 import { Placeholders } from './placeholders.ts';
 import { listPrintedFields } from './printed-fields.ts';
 import { reportChart } from './report-chart.ts';
-import { type ChartContext, reviewTemplate, type TemplateReview } from './review-template.ts';
+import { reportChartSettings } from './report-settings.ts';
+import type { TemplateOutcome } from './report-template.ts';
+import { type ChartContext, listDocuments, reviewTemplate, type TemplateReview } from './review-template.ts';
 import { createDocumentUpgrader } from './upgrade-document.ts';
 
 export interface ChartOptions {
@@ -90,18 +92,40 @@ async function checkEdit(
   return { renderings: results.map(({ edited }) => edited), wrong: results.flatMap(({ wrong }) => wrong) };
 }
 
+/** Edits the templates that are not `refused`, and takes back edits until helm confirms the rest. */
+async function editAndCheck(
+  context: ChartContext,
+  reviews: readonly TemplateReview[],
+  refused: ReadonlyMap<string, string>,
+  baselines: readonly Baseline[],
+  options: ChartOptions,
+): Promise<ChartEdit & { renderings: RenderedFiles[] }> {
+  const { isGiven, findObstacle, render } = options;
+  const mayEdit = (path: string): boolean =>
+    isGiven(path) && context.chart.owns(path) && findObstacle(path) === undefined;
+  const edit = editChart(context, reviews, refused, mayEdit);
+  const { renderings, wrong } = await checkEdit(context, edit, baselines, render);
+  if (wrong.length === 0) return { ...edit, renderings };
+  const edited = reviews.filter(needsChange).flatMap(({ template: { path } }) => (edit.refusals.has(path) ? [] : path));
+  const blamed = edited.filter((path) => wrong.includes(path));
+  // A template that was not edited itself has changed through a helper, and it is not known whose edit that was.
+  const reason = 'helm then renders something else than upgrade makes of the original';
+  const added = (blamed.length > 0 ? blamed : edited).map((path) => [path, reason] as const);
+  return editAndCheck(context, reviews, new Map([...refused, ...added]), baselines, options);
+}
+
 /** Edits a chart's templates in memory. Where helm is installed, only the edits that it confirms are kept. */
 export async function upgradeChart(
   chart: Chart,
   target: UpgradeTarget,
-  { isGiven, findObstacle, render }: ChartOptions,
+  options: ChartOptions,
 ): Promise<{ texts: Map<string, string>; findings: Finding[] }> {
+  const { isGiven, findObstacle, render } = options;
   const context = { chart, target, placeholders: new Placeholders(), upgradeDocument: createDocumentUpgrader(target) };
   const reviews = chart.templates
-    .filter((template) => chart.owns(template.path))
+    .filter(({ path }) => chart.owns(path))
     .map((template) => reviewTemplate(context, template));
-  const given = reviews.filter(({ template }) => isGiven(template.path));
-  const { baselines, failure } = await renderBaselines(chart, given, render);
+  const { baselines, failure } = await renderBaselines(chart, reviews, render);
   const refused = new Map<string, string>();
   for (const review of reviews) {
     const { path } = review.template;
@@ -110,16 +134,24 @@ export async function upgradeChart(
       : 'it was not given';
     if (reason !== undefined) refused.set(path, reason);
   }
-  const mayEdit = (path: string): boolean => isGiven(path) && chart.owns(path) && findObstacle(path) === undefined;
-  for (;;) {
-    const edit = editChart(context, reviews, refused, mayEdit);
-    const { renderings, wrong } = await checkEdit(context, edit, baselines, render);
-    if (wrong.length === 0)
-      return { texts: edit.texts, findings: reportChart(context, given, edit, { renderings, failure }) };
-    // A template that was not edited itself has changed through a helper, and it is not known whose edit that was.
-    const edited = given.filter(needsChange).flatMap(({ template: { path } }) => (edit.refusals.has(path) ? [] : path));
-    const blamed = edited.filter((path) => wrong.includes(path));
-    for (const path of blamed.length > 0 ? blamed : edited)
-      refused.set(path, 'helm then renders something else than upgrade makes of the original');
-  }
+  const full = await editAndCheck(context, reviews, refused, baselines, options);
+
+  // An outdated label or annotation that cannot be edited must not keep an object at a removed API version.
+  const reduced = reviews.map((review) => {
+    const { path } = review.template;
+    const isRetried =
+      full.refusals.has(path) && !refused.has(path) && listDocuments(review).some(({ movedType }) => movedType);
+    return isRetried ? reviewTemplate(context, review.template, { onlyApis: true }) : review;
+  });
+  const isReduced = reduced.some((review, index) => review !== reviews[index]);
+  const { texts, refusals, renderings } = isReduced
+    ? await editAndCheck(context, reduced, refused, baselines, options)
+    : full;
+  const outcomes = reviews.flatMap((review, index): TemplateOutcome[] => {
+    const { path } = review.template;
+    const movesApis = !refusals.has(path) && reduced[index] !== review;
+    return isGiven(path) ? [{ review, refusal: (movesApis ? full.refusals : refusals).get(path), movesApis }] : [];
+  });
+  const findings = reportChart(context, outcomes, { renderings, failure: texts.size > 0 ? failure : undefined });
+  return { texts, findings: [...findings, ...reportChartSettings(context, isGiven)] };
 }

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { OLD_API_VERSIONS } from '../../catalog/api-lifetimes.ts';
+import type { Finding } from '../../model/finding.ts';
+import { findApiUses } from '../search/api-uses.ts';
+import { ADDON_API_REMOVED, reportApiUse } from '../search/report-uses.ts';
+import { hasApi } from './capabilities.ts';
+import { joinPath, locateLines } from './documents.ts';
+import { meetsVersionConstraint } from './go-template/version-constraint.ts';
+import { renderHelper } from './render.ts';
+import { TEMPLATE_OUTDATED } from './report-template.ts';
+import type { ChartContext } from './review-template.ts';
+import { SourceLines } from './source-lines.ts';
+
+/** An API version that a template takes from the values is judged with that template. Any other is reported here. */
+function reportValues({ chart: { valuesFile, templates }, target }: ChartContext): Finding[] {
+  const uses = findApiUses(valuesFile?.text ?? '');
+  if (valuesFile === undefined || uses.length === 0) return [];
+  const lines = locateLines(valuesFile.text.split('\n').map((text, line) => ({ text, line, origins: [] })));
+  return uses
+    .filter(({ line }) => {
+      const { parent, key } = lines[line - 1] ?? {};
+      const reference = `.Values.${joinPath(parent?.path ?? '', key)}`;
+      return key === undefined || !templates.some(({ text }) => text.includes(reference));
+    })
+    .flatMap((use) => reportApiUse(use, valuesFile.path, 'embedded', target))
+    .filter(({ id }) => id !== ADDON_API_REMOVED);
+}
+
+function reportVersionLimit({ chart: { folder, metadata }, target: { to } }: ChartContext): Finding[] {
+  const at = metadata?.at('kubeVersion');
+  // The chart may only exclude the first patch releases.
+  if (
+    at?.text === undefined ||
+    ['0', '99'].some((patch) => meetsVersionConstraint(at.text ?? '', `1.${to}.${patch}`) !== false)
+  )
+    return [];
+  const message = `The chart's kubeVersion excludes Kubernetes 1.${to}, so helm refuses to install it there.`;
+  const fix = 'Widen kubeVersion, once you know that the application works on that version.';
+  return [
+    { id: 'chart-excludes-target', severity: 'error', message, fix, file: join(folder, 'Chart.yaml'), line: at.line },
+  ];
+}
+
+/** The objects that use a library's helpers are in other charts, where their fields would have to change too. */
+function reportLibraryHelpers({ chart, target: { to } }: ChartContext): Finding[] {
+  const templates =
+    chart.metadata?.at('type').text === 'library' ? chart.templates.filter(({ path }) => chart.owns(path)) : [];
+  return templates.flatMap((template) =>
+    [...template.helpers].flatMap(([name, { start }]): Finding[] => {
+      const printed = renderHelper(chart, name, { minor: to })?.trim().replaceAll('"', '') ?? '';
+      if (!OLD_API_VERSIONS.includes(printed) || hasApi(printed, { minor: to }) !== false) return [];
+      const message = `The helper ${name} gives ${printed}, which Kubernetes 1.${to} does not serve.`;
+      const fix = 'Add a branch for the version that replaces it, and upgrade the charts that use this library.';
+      const line = SourceLines.of(template).findLine(start) + 1;
+      return [{ id: TEMPLATE_OUTDATED, severity: 'error', message, fix, file: template.path, line }];
+    }),
+  );
+}
+
+/** Reports what is outdated in the given files of a chart, apart from the objects of its templates. */
+export function reportChartSettings(context: ChartContext, isGiven: (path: string) => boolean): Finding[] {
+  return [reportValues, reportVersionLimit, reportLibraryHelpers]
+    .flatMap((report) => report(context))
+    .filter(({ file = '' }) => isGiven(file));
+}
