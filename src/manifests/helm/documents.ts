@@ -5,6 +5,8 @@ export interface Parent {
   /** The keys that lead to it, joined with dots. List items add nothing. */
   path: string;
   line: number;
+  /** For a list item, the key that has the list. */
+  outer?: Parent;
 }
 
 export interface DocumentLine extends RenderedLine {
@@ -37,6 +39,8 @@ const LINE = /^( *)((?:-(?: +|$))*)(?:["']?([^\s"'#{[][^\s"']*?)["']? *:(?: +|$)
  */
 export const PRINTED_MAP = 'type: Recreate';
 
+export const findIndent = ({ text }: RenderedLine): number => text.search(/\S/);
+
 export const joinPath = (path: string, key: string | undefined): string => [path, key].filter(Boolean).join('.');
 
 /** Finds each line's parent from the indentation alone, which also works for text that is not valid YAML. */
@@ -59,7 +63,13 @@ export function locateLines(lines: readonly RenderedLine[]): DocumentLine[] {
     if (dashes === '' && key === undefined) return { ...line, parent: getTop(), key, column };
     closeFrom(spaces.length + Number(dashes !== ''));
     if (dashes !== '')
-      open.push({ path: getTop().path, line: line.line, column: spaces.length + 1, awaitsValue: false });
+      open.push({
+        path: getTop().path,
+        outer: getTop(),
+        line: line.line,
+        column: spaces.length + 1,
+        awaitsValue: false,
+      });
     const parent = getTop();
     parent.awaitsValue = false;
     const awaitsValue = /^(#|$)/.test(value);

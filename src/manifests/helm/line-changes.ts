@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { type DocumentLine, locateLines, type RenderedDocument } from './documents.ts';
+import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from './documents.ts';
 
 /** `lines` take the place of a line of the document, or are added after it. */
 export interface LineChange {
@@ -14,41 +14,48 @@ function identify({ text, key }: DocumentLine): string {
   return /:\s+["']?([^#]*?)["']?\s*(#.*)?$/.exec(text)?.[1] || (key ?? text.trim());
 }
 
-/** Splits added lines into one change for each key or list item. */
-function listInsertions(at: DocumentLine, added: readonly DocumentLine[]): LineChange[] {
-  const changes: LineChange[] = [];
-  for (const line of added) {
-    const last = changes.at(-1);
-    if (last !== undefined && line.text.search(/\S/) > (last.lines[0]?.text.search(/\S/) ?? 0)) last.lines.push(line);
-    else changes.push({ type: 'insert', at, lines: [line] });
-  }
-  return changes;
+/** Takes the first line, and the lines below it, out of the list. */
+function takeEntry(
+  lines: DocumentLine[],
+  isBelow: (line: DocumentLine, first: DocumentLine) => boolean,
+): DocumentLine[] {
+  const end = lines.findIndex((line, index) => index > 0 && !isBelow(line, lines[0] as DocumentLine));
+  return lines.splice(0, end < 0 ? lines.length : end);
 }
 
 /** Gives each new line to the old line that it comes from, since actions may stand between the old lines. */
 function pairLines(before: DocumentLine | undefined, old: DocumentLine[], added: DocumentLine[]): LineChange[] {
   const changes: LineChange[] = [];
-  let [previous, unpairedOld, unpairedNew] = [before, [] as DocumentLine[], [] as DocumentLine[]];
-  const replaceUnpaired = (): void => {
-    for (const at of unpairedOld) {
-      changes.push({ type: 'replace', at, lines: unpairedNew });
-      [previous, unpairedNew] = [at, []];
-    }
-    unpairedOld = [];
+  const [unpairedOld, unpairedNew]: [DocumentLine[], DocumentLine[]] = [[], []];
+  /** The new parents of the `next` paired line stay, and go with that line. */
+  const placeUnpaired = (next?: DocumentLine): void => {
+    for (const at of unpairedOld.splice(0))
+      changes.push({
+        type: 'replace',
+        at,
+        lines: takeEntry(unpairedNew, (line, first) => findIndent(line) > first.column),
+      });
+    const at = changes.at(-1)?.at ?? before;
+    const firstParent = unpairedNew.findIndex((line) => next !== undefined && findIndent(line) < findIndent(next));
+    const siblings = unpairedNew.splice(0, firstParent < 0 ? unpairedNew.length : firstParent);
+    while (at !== undefined && siblings.length > 0)
+      changes.push({
+        type: 'insert',
+        at,
+        lines: takeEntry(siblings, (line, first) => findIndent(line) > findIndent(first)),
+      });
   };
   for (const part of diffArrays(old.map(identify), added.map(identify))) {
     if (part.removed) unpairedOld.push(...old.splice(0, part.count));
     else if (part.added) unpairedNew.push(...added.splice(0, part.count));
     else {
-      replaceUnpaired();
-      for (const at of old.splice(0, part.count)) {
-        changes.push({ type: 'replace', at, lines: [...unpairedNew, ...added.splice(0, 1)] });
-        [previous, unpairedNew] = [at, []];
-      }
+      placeUnpaired(added[0]);
+      for (const at of old.splice(0, part.count))
+        changes.push({ type: 'replace', at, lines: [...unpairedNew.splice(0), ...added.splice(0, 1)] });
     }
   }
-  replaceUnpaired();
-  return previous === undefined ? changes : [...changes, ...listInsertions(previous, unpairedNew)];
+  placeUnpaired();
+  return changes;
 }
 
 /** Lists the changes that turn a document into its upgraded text. */
@@ -58,17 +65,19 @@ export function listLineChanges(document: RenderedDocument, upgraded: string): L
   const added = locateLines(texts.map((text) => ({ text, line: -1, origins: [] })));
   const changes: LineChange[] = [];
   let [before, hunk]: [DocumentLine | undefined, [DocumentLine[], DocumentLine[]]] = [undefined, [[], []]];
-  const parts = diffArrays(
-    old.map(({ text }) => text),
-    texts,
-  );
-  for (const part of parts) {
+  // A line that only moves to another column is still the same line.
+  const [oldTexts, newTexts] = [old, added].map((lines) => lines.map(({ text }) => text.trim()));
+  for (const part of diffArrays(oldTexts ?? [], newTexts ?? [])) {
     if (part.removed) hunk[0].push(...old.splice(0, part.count));
     else if (part.added) hunk[1].push(...added.splice(0, part.count));
     else {
       changes.push(...pairLines(before, ...hunk));
-      added.splice(0, part.count);
-      [before, hunk] = [old.splice(0, part.count).at(-1), [[], []]];
+      hunk = [[], []];
+      for (const at of old.splice(0, part.count)) {
+        const lines = added.splice(0, 1);
+        if (lines[0]?.text !== at.text) changes.push({ type: 'replace', at, lines });
+        before = at;
+      }
     }
   }
   return [...changes, ...pairLines(before, ...hunk)];

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
+import { getValueAt, isMap } from '../../model/spec.ts';
 import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
 import { isTruthy } from './go-template/functions.ts';
-import { hasPlaceholder, type Placeholders } from './placeholders.ts';
+import { hasPlaceholder } from './placeholders.ts';
 import { EditRefusal } from './refusal.ts';
-import type { TemplateReview } from './review-template.ts';
+import type { ChartContext, TemplateReview } from './review-template.ts';
 
 /** For each old type, the maps and lists whose contents decide how it is converted. The root is the empty path. */
 const CONVERTED_PATHS: readonly [type: RegExp, paths: RegExp][] = [
@@ -34,12 +36,21 @@ export interface PrintedField {
   /** The key of the values that it comes from, if the action names one. */
   valuesKey: string | undefined;
   /** Whether the default values print nothing there that would have to be converted. */
-  isEmptyByDefault: boolean;
+  isRightByDefault: boolean;
 }
 
-export function listPrintedFields({ variants }: TemplateReview, placeholders: Placeholders): PrintedField[] {
+/** Whether the value is a workload's strategy, and its conversion adds none of the old defaults to it. */
+function isCompleteStrategy({ upgradeDocument }: ChartContext, type: string, path: string, value: unknown): boolean {
+  const [apiVersion, kind] = type.split(' ');
+  const key = /^spec\.(strategy|updateStrategy)$/.exec(path)?.[1];
+  if (key === undefined || !isMap(value)) return false;
+  const { text } = upgradeDocument(JSON.stringify({ apiVersion, kind, spec: { [key]: value } }));
+  return isDeepStrictEqual(getValueAt(JSON.parse(text), 'spec', key), value);
+}
+
+export function listPrintedFields(context: ChartContext, { variants }: TemplateReview): PrintedField[] {
   const printsStructure = ({ text }: DocumentLine): boolean =>
-    /\{\{.*\bto(Yaml|Json)\b/.test(placeholders.restore(text));
+    /\{\{.*\bto(Yaml|Json)\b/.test(context.placeholders.restore(text));
   const fields = new Map<number, PrintedField>();
   const seen = new Set<number | undefined>();
   for (const { helper, reviewed } of variants) {
@@ -52,10 +63,12 @@ export function listPrintedFields({ variants }: TemplateReview, placeholders: Pl
         const [path, values] = [joinPath(parent.path, key), inclusion?.values];
         // An empty strategy that is always printed still needs the old defaults.
         const isOptional = seen.has(kindLine) || !/[sS]trategy/.test(path);
-        const isEmptyByDefault = values !== undefined && !isTruthy(values.value) && isOptional;
+        const isRightByDefault =
+          values !== undefined &&
+          (isTruthy(values.value) ? isCompleteStrategy(context, type, path, values.value) : isOptional);
         const valuesKey = values?.valuesKey?.join('.');
         if (isConvertedPath(type, path) && !fields.has(line))
-          fields.set(line, { line, path, type, isInHelper: helper !== undefined, valuesKey, isEmptyByDefault });
+          fields.set(line, { line, path, type, isInHelper: helper !== undefined, valuesKey, isRightByDefault });
       }
       seen.add(kindLine);
     }

@@ -27,7 +27,7 @@ export interface Variant {
 export interface Inclusion {
   source: string;
   indent: number | undefined;
-  /** The first key of the values that the action reads directly, with its default. */
+  /** The key of the values that it prints, with its default. */
   values: Result | undefined;
 }
 
@@ -219,6 +219,7 @@ class LineWriter implements Output {
       this.append(this.placeholders.add(source, result), action.start);
       return;
     }
+    const [values, ...others] = this.renderer.listValues(action, scope);
     this.endLine();
     this.renderer.rendering.lines.push({
       text: '',
@@ -226,8 +227,8 @@ class LineWriter implements Output {
       origins: [],
       inclusion: {
         source,
-        indent: printedIndent ?? (Number.isFinite(indent) ? indent : undefined),
-        values: this.renderer.listValues(action, scope)[0],
+        indent: hasText || !Number.isFinite(indent) ? printedIndent : indent,
+        values: others.length === 0 && !/\b(include|template)\b/.test(action.body) ? values : undefined,
       },
     });
   }

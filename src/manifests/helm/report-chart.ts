@@ -16,9 +16,11 @@ import type { ChartContext } from './review-template.ts';
 /** What helm has shown of the edited chart. */
 export interface HelmCheck {
   renderings: RenderedFiles[];
-  /** Why helm has not checked the edits. */
+  /** Why helm could not render a chart that has edits. */
   failure: string | undefined;
 }
+
+export const CHART_NOT_RENDERED = 'chart-not-rendered';
 
 const PRINTED = 'the values or a helper print this';
 
@@ -91,9 +93,9 @@ export function reportChart(
       : [...own, ...reportLeftovers(context, path, rendered)];
   });
   const unchecked: Finding = {
-    id: 'chart-not-rendered',
+    id: CHART_NOT_RENDERED,
     severity: 'warning',
-    message: `The edits to this chart were checked on the text of its templates only, because ${failure}.`,
+    message: `The edits to this chart were checked on the text of its templates only, because helm cannot render it: ${failure}.`,
     fix: 'Compare the output of helm template before and after the upgrade.',
     file: join(context.chart.folder, 'Chart.yaml'),
   };

@@ -1,9 +1,10 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { OLD_API_VERSIONS } from '../../catalog/api-lifetimes.ts';
 import type { Finding } from '../../model/finding.ts';
 import { findApiUses } from '../search/api-uses.ts';
 import { ADDON_API_REMOVED, reportApiUse } from '../search/report-uses.ts';
 import { hasApi } from './capabilities.ts';
+import type { Chart } from './chart.ts';
 import { joinPath, locateLines } from './documents.ts';
 import { meetsVersionConstraint } from './go-template/version-constraint.ts';
 import { renderHelper } from './render.ts';
@@ -11,19 +12,30 @@ import { TEMPLATE_OUTDATED } from './report-template.ts';
 import type { ChartContext } from './review-template.ts';
 import { SourceLines } from './source-lines.ts';
 
+/** Lists the keys of the values that go to a subchart. */
+function listDependencies({ folder, metadata, templates }: Chart): string[] {
+  const listed = metadata?.at('dependencies').items() ?? [];
+  return [
+    ...listed.flatMap((entry) => entry.at('alias').text ?? entry.at('name').text ?? []),
+    ...templates.flatMap(({ path }) => /^charts\/([^/]+)/.exec(relative(folder, path))?.[1] ?? []),
+  ];
+}
+
 /** An API version that a template takes from the values is judged with that template. Any other is reported here. */
-function reportValues({ chart: { valuesFile, templates }, target }: ChartContext): Finding[] {
+function reportValues({ chart, target }: ChartContext): Finding[] {
+  const { valuesFile, templates } = chart;
   const uses = findApiUses(valuesFile?.text ?? '');
   if (valuesFile === undefined || uses.length === 0) return [];
   const lines = locateLines(valuesFile.text.split('\n').map((text, line) => ({ text, line, origins: [] })));
-  return uses
-    .filter(({ line }) => {
-      const { parent, key } = lines[line - 1] ?? {};
-      const reference = `.Values.${joinPath(parent?.path ?? '', key)}`;
-      return key === undefined || !templates.some(({ text }) => text.includes(reference));
-    })
-    .flatMap((use) => reportApiUse(use, valuesFile.path, 'embedded', target))
-    .filter(({ id }) => id !== ADDON_API_REMOVED);
+  const subcharts = ['global', ...listDependencies(chart)];
+  return uses.flatMap((use) => {
+    const { parent, key } = lines[use.line - 1] ?? {};
+    const path = joinPath(parent?.path ?? '', key);
+    if (key !== undefined && templates.some(({ text }) => text.includes(`.Values.${path}`))) return [];
+    const isApplied = use.kind !== undefined || subcharts.includes(path.split('.')[0] ?? '');
+    const findings = reportApiUse(isApplied ? use : { ...use, doubt: 'variable' }, valuesFile.path, 'embedded', target);
+    return findings.filter(({ id }) => id !== ADDON_API_REMOVED);
+  });
 }
 
 function reportVersionLimit({ chart: { folder, metadata }, target: { to } }: ChartContext): Finding[] {

@@ -159,8 +159,8 @@ function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateRevi
   });
 }
 
-function reportPrintedFields({ placeholders }: ChartContext, review: TemplateReview): PlacedProblem[] {
-  return listPrintedFields(review, placeholders).flatMap(({ line, path, type, valuesKey }) =>
+function reportPrintedFields(context: ChartContext, review: TemplateReview): PlacedProblem[] {
+  return listPrintedFields(context, review).flatMap(({ line, path, type, valuesKey }) =>
     valuesKey === undefined
       ? []
       : {

@@ -39,9 +39,10 @@ export function copyLabelsToSelector(
   if (copied.some(({ text }) => text.includes('{{') && CHANGES_EACH_TIME.test(text.slice(text.indexOf('{{')))))
     throw new EditRefusal('one of its pod labels is random or has the time in it, so no selector can repeat it');
   // A helper that indents its own lines only fits in the column that it was written for.
-  const columns = copied.some(({ indent }) => indent === Number.POSITIVE_INFINITY)
-    ? 0
-    : labels.column - metadata.column;
+  const step = labels.column - metadata.column;
+  const isFixed = ({ indent, text }: SourceLine): boolean =>
+    indent === Number.POSITIVE_INFINITY || Number(/indent +(\d+)/.exec(text)?.[1]) < step;
+  const columns = copied.some(isFixed) ? 0 : step;
   const [first = '', ...others] = copied.map((line) => outdent(line, columns));
   return {
     before: template.line,

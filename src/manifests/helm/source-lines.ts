@@ -104,7 +104,9 @@ export class SourceLines {
       else if (!isAssignment(node)) {
         const line = this.at(this.findLine(node.start));
         const column = this.template.text[node.start + 2] === '-' ? 0 : line.text.search(/\S/);
-        line.indent ??= findPrintedIndent(node) ?? (column || Number.POSITIVE_INFINITY);
+        const added = findPrintedIndent(node);
+        if (added === undefined) line.indent ??= column || Number.POSITIVE_INFINITY;
+        else line.indent ??= added + (/\bnindent\b/.test(node.body) ? 0 : column);
       }
     }
   }

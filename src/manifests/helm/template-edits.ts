@@ -1,7 +1,7 @@
 import { type FileSplice, spliceApiVersion } from './api-version.ts';
 import { formatBackendPort } from './backend-port.ts';
 import type { Chart, Template } from './chart.ts';
-import type { DocumentLine, RenderedDocument } from './documents.ts';
+import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from './documents.ts';
 import { type LineChange, listLineChanges } from './line-changes.ts';
 import { hasPlaceholder, type Placeholders } from './placeholders.ts';
 import { EditRefusal } from './refusal.ts';
@@ -14,11 +14,26 @@ interface Insertion {
   lines: string[];
   /** The line that was before them in the variant that needed them. */
   anchor: number;
-  /** The map that they are added to, and their key in it. */
-  parent: DocumentLine | undefined;
+  /** The line that opens the map or list that they are added to. */
+  parent: number;
   first: DocumentLine;
+  /** The variant that needed them. */
   document: RenderedDocument;
   isInElse?: boolean;
+}
+
+const hasLine = ({ lines }: RenderedDocument, wanted: number): boolean => lines.some(({ line }) => line === wanted);
+const isWorkload = ({ lines }: RenderedDocument): boolean =>
+  lines.some(({ key, parent }) => key === 'template' && parent.path === 'spec');
+
+/** Returns the template's line that opens the map or list which a line added after `at` would be in. */
+function findParentLine({ lines }: RenderedDocument, at: DocumentLine, added: DocumentLine): number {
+  const located = locateLines(
+    [...lines.slice(0, lines.indexOf(at) + 1), added].map((line) => ({ ...line, inclusion: undefined })),
+  );
+  const { parent, column } = located.at(-1) as DocumentLine;
+  const isItem = column > findIndent(added);
+  return (isItem ? parent.outer : parent)?.line ?? -1;
 }
 
 /**
@@ -44,7 +59,7 @@ export class TemplateEdits {
   /** Throws an `EditRefusal` if a change has no place in the template. */
   add(document: RenderedDocument, upgraded: string, { onlyVersions = false } = {}): void {
     const shown = new Set(document.lines.flatMap(({ line, inclusion }) => (inclusion ? [] : line)));
-    if (!onlyVersions) for (const insertion of this.insertions) this.yieldToOwnKey(insertion, document, shown);
+    if (!onlyVersions) for (const insertion of this.insertions) this.yieldToOwnKey(insertion, document);
     for (const change of upgraded === document.text ? [] : listLineChanges(document, upgraded)) {
       if (onlyVersions && change.at.key !== 'apiVersion') continue;
       if (change.type === 'replace') this.replace(change, shown);
@@ -63,7 +78,7 @@ export class TemplateEdits {
       return { path, start: from, end: source.findEnd(index), text: lines.join(eol) };
     });
     // Where a map and its parent end on the same line, the inner one's new keys come first.
-    const ordered = this.insertions.toSorted((a, b) => b.first.text.search(/\S/) - a.first.text.search(/\S/));
+    const ordered = this.insertions.toSorted((a, b) => findIndent(b.first) - findIndent(a.first));
     const inserted = ordered.map(({ after, lines }): FileSplice => {
       const start = source.findEnd(after);
       return { path, start, end: start, text: lines.map((line) => eol + line).join('') };
@@ -85,10 +100,7 @@ export class TemplateEdits {
     if (!isAsWritten) throw new EditRefusal(`line ${at.line + 1} must change, and an action prints it or a part of it`);
     // A map that this variant empties may have entries in another.
     const lastChild = lines.length === 0 ? source.findLastChild(at.line, at.column) : at.line;
-    const isUsedElsewhere = source.lines
-      .slice(at.line, lastChild + 1)
-      .some(({ indent }, offset) => indent !== undefined && !shown.has(at.line + offset));
-    if (!isUsedElsewhere && !this.replacements.has(at.line))
+    if (!this.hasHiddenLines(at.line, lastChild, shown) && !this.replacements.has(at.line))
       this.replacements.set(
         at.line,
         lines.map((line) => this.restore(line)),
@@ -97,42 +109,48 @@ export class TemplateEdits {
 
   private insert({ at, lines }: LineChange, document: RenderedDocument, shown: ReadonlySet<number>): void {
     const first = lines[0] as DocumentLine;
-    const indent = first.text.search(/\S/);
-    const parent = document.lines.findLast(
-      (line) =>
-        line.line <= at.line &&
-        line.text.search(/[^\s#]|$/) < indent + Number(first.column > indent && !/^\s*-/.test(line.text)) &&
-        !/^\s*#/.test(line.text),
-    );
+    const parent = findParentLine(document, at, first);
     const isAdded = (other: Insertion): boolean =>
-      other.parent?.line === parent?.line &&
+      other.document !== document &&
+      other.parent === parent &&
       other.first.text === first.text &&
-      shown.has(other.anchor) &&
-      other.document !== document;
+      hasLine(document, other.anchor);
     if (this.insertions.some(isAdded)) return;
-    const base = { anchor: at.line, parent, first, document };
+    const added = { parent, first, document };
     if (first.key === 'selector' && first.parent.path === 'spec' && lines[1]?.key === 'matchLabels') {
       const { before, lines: copied } = copyLabelsToSelector(this.source, document);
-      return void this.insertions.push({ ...base, anchor: before, after: before - 1, lines: copied });
+      this.insertions.push({ ...added, anchor: before, after: before - 1, lines: copied });
+      return;
     }
-    const after = this.source.findLastChild(at.line, indent, (index) => shown.has(index));
-    this.insertions.push({ ...base, after, lines: lines.map((line) => this.restore(line)) });
+    // First in the spec, a key is outside all branches, and one that the values print there still overrides it.
+    const goesFirst =
+      first.parent.path === 'spec' &&
+      first.column === findIndent(first) &&
+      this.hasHiddenLines(parent, at.line + 1, shown) &&
+      isWorkload(document);
+    const anchor = goesFirst ? parent : at.line;
+    const after = goesFirst
+      ? parent
+      : this.source.findLastChild(at.line, findIndent(first), (index) => shown.has(index));
+    this.insertions.push({ ...added, anchor, after, lines: lines.map((line) => this.restore(line)) });
+  }
+
+  /** Whether one of these lines prints something that the variant does not show. */
+  private hasHiddenLines(first: number, last: number, shown: ReadonlySet<number>): boolean {
+    return this.source.lines
+      .slice(first, last + 1)
+      .some(({ indent }, offset) => indent !== undefined && !shown.has(first + offset));
   }
 
   /** If a branch sets the key itself, the default moves into a new `else` of that branch. */
-  private yieldToOwnKey(insertion: Insertion, { lines }: RenderedDocument, shown: ReadonlySet<number>): void {
+  private yieldToOwnKey(insertion: Insertion, document: RenderedDocument): void {
     const { source } = this;
     const { first, parent, anchor } = insertion;
-    const own = lines.find(
-      (line) => line.key === first.key && line.text.search(/\S/) === first.column && line.parent.line === parent?.line,
+    if (insertion.isInElse || !hasLine(document, anchor) || first.column > findIndent(first)) return;
+    const own = document.lines.find(
+      (line) => line.key === first.key && line.column === first.column && line.parent.line === parent,
     );
-    if (
-      own === undefined ||
-      insertion.isInElse ||
-      !shown.has(anchor) ||
-      insertion.document.lines.some(({ line }) => line === own.line)
-    )
-      return;
+    if (own === undefined || hasLine(insertion.document, own.line)) return;
     const [{ block } = {}, ...deeper] = source.listEnclosures(own.line).slice(source.listEnclosures(anchor).length);
     const last = block?.branches.at(-1);
     if (last === undefined || deeper.length > 0 || !/^(if|with)$/.test(last.keyword))

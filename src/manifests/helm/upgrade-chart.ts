@@ -34,7 +34,7 @@ async function renderBaselines(
   reviews: readonly TemplateReview[],
   render: HelmRenderer | undefined,
 ): Promise<{ baselines: Baseline[]; failure: string | undefined }> {
-  if (render === undefined) return { baselines: [], failure: 'helm is not installed' };
+  if (render === undefined) return { baselines: [], failure: undefined };
   const switches = reviews
     .filter(needsChange)
     .flatMap(({ variants }) => variants.flatMap((variant) => variant.switches));
@@ -46,8 +46,7 @@ async function renderBaselines(
   const [first] = outputs;
   return {
     baselines,
-    failure:
-      baselines.length === 0 && first && 'failure' in first ? `helm cannot render it: ${first.failure}` : undefined,
+    failure: baselines.length === 0 && first && 'failure' in first ? first.failure : undefined,
   };
 }
 
@@ -57,12 +56,12 @@ function findUnconfirmed(
   review: TemplateReview,
   baselines: readonly Baseline[],
 ): string | undefined {
-  const field = listPrintedFields(review, context.placeholders).find(({ type, isInHelper, isEmptyByDefault }) => {
+  const field = listPrintedFields(context, review).find(({ type, isInHelper, isRightByDefault }) => {
     const texts = baselines.flatMap(({ files }) =>
       isInHelper ? [...files.values()].flat() : (files.get(review.template.path) ?? []),
     );
     const objects = texts.flatMap((text) => context.upgradeDocument(text).objects);
-    return !isEmptyByDefault && !objects.some(({ apiVersion, kind }) => `${apiVersion} ${kind}` === type);
+    return !isRightByDefault && !objects.some(({ apiVersion, kind }) => `${apiVersion} ${kind}` === type);
   });
   return (
     field && `line ${field.line + 1} prints ${field.path || 'a part of it'}, and helm has not shown what that holds`
@@ -153,5 +152,8 @@ export async function upgradeChart(
     return isGiven(path) ? [{ review, refusal: (movesApis ? full.refusals : refusals).get(path), movesApis }] : [];
   });
   const findings = reportChart(context, outcomes, { renderings, failure: texts.size > 0 ? failure : undefined });
-  return { texts, findings: [...findings, ...reportChartSettings(context, isGiven)] };
+  return {
+    texts,
+    findings: [...findings, ...reportChartSettings({ ...context, chart: chart.withTexts(texts) }, isGiven)],
+  };
 }

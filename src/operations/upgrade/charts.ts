@@ -3,8 +3,10 @@ import { createLocalHost } from '../../host/transport/local-host.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { InputFile } from '../../manifests/edit/read-files.ts';
 import { readChart } from '../../manifests/helm/read-chart.ts';
+import { CHART_NOT_RENDERED } from '../../manifests/helm/report-chart.ts';
 import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { ProgressListener } from '../../model/progress.ts';
 import { groupBy } from '../../util/group-by.ts';
 import { createHelmRenderer, isHelmInstalled } from './helm-renderer.ts';
@@ -18,6 +20,13 @@ export interface ChartRun {
   signal: AbortSignal;
   onProgress: ProgressListener;
 }
+
+const HELM_MISSING: Finding = {
+  id: CHART_NOT_RENDERED,
+  severity: 'warning',
+  message: 'helm is not installed, so the edits to charts were checked on the text of their templates only.',
+  fix: 'With helm 3 or later on the PATH, upgrade also compares what each chart renders before and after.',
+};
 
 const findChartFolder = ({ path, chart, isChartValues }: InputFile): string | undefined =>
   isChartValues ? dirname(normalize(path)) : chart;
@@ -66,5 +75,6 @@ export async function planChartUpgrades(
       readableCount: 0,
     });
   }
-  return mergeUpgradePlans(...plans);
+  const work = mergeUpgradePlans(...plans);
+  return hasHelm || work.files.length === 0 ? work : { ...work, findings: [...work.findings, HELM_MISSING] };
 }

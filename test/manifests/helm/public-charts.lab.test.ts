@@ -5,12 +5,12 @@ import { describe, expect, test } from 'vitest';
 import { findApiRemoval } from '../../../src/catalog/api-lifetimes.ts';
 import { ManifestFile } from '../../../src/manifests/edit/manifest-file.ts';
 import { listDifferences, readDocumentValue } from '../../../src/manifests/helm/compare.ts';
-import { findChanges } from '../../../src/manifests/migrations/changed-files.ts';
 import { useComponent } from '../../lab/component.ts';
 import { startControlPlane } from '../../lab/control-plane.ts';
 import { getLabBinary } from '../../lab/programs.ts';
 import { kubeusher } from '../../support/cli.ts';
 import { makeTempDir } from '../../support/folders.ts';
+import { upgradeRendering } from './support.ts';
 
 /** A checkout of github.com/helm/charts. docs/upgrade-helm.md has the figures that this test prints. */
 const CHECKOUT = process.env.KUBEUSHER_PUBLIC_CHARTS ?? '';
@@ -18,11 +18,6 @@ const CHECKOUT = process.env.KUBEUSHER_PUBLIC_CHARTS ?? '';
 const listObjects = (text: string) => new ManifestFile({ path: '', text }).objects;
 const isOld = ({ apiVersion, kind }) => findApiRemoval(apiVersion, kind, 34) !== undefined;
 const readValues = (text: string) => text.split(/^---\n/m).map(readDocumentValue);
-
-function upgradeRendering(text: string) {
-  const { groups } = findChanges([{ path: 'a.yaml', text }], [], { to: 34, from: 34, skips: 'policy-migration' });
-  return groups[0]?.[0].text ?? text;
-}
 
 describe.skipIf(CHECKOUT === '')('the public charts in KUBEUSHER_PUBLIC_CHARTS', () => {
   const lab = useComponent('the API server', () =>

@@ -13,7 +13,7 @@ function meetsTerm(version: readonly number[], [, operator = '=', numbers = '', 
   const order = compareNumbers(version, bound, 3) || Number(suffix !== undefined && bound.length === 3);
   if (operator === '^') return order >= 0 && compareNumbers(version, bound, bound[0] === 0 ? 2 : 1) === 0;
   if (operator[0] === '~') return order >= 0 && compareNumbers(version, bound, 2) === 0;
-  if (operator === '!=') return order !== 0;
+  if (operator === '!=') return order !== 0 || suffix !== undefined;
   return operator.includes(order === 0 ? '=' : order < 0 ? '<' : '>');
 }
 
