@@ -4,8 +4,8 @@ import { API_REMOVALS, findApiRemoval } from '../../catalog/api-lifetimes.ts';
 export interface Capabilities {
   minor: number;
   /**
-   * Without a cluster, `helm template` claims every built-in API version, including the removed ones, and no single
-   * kind.
+   * Without a cluster, `helm template` claims the API versions of its own client library, including the removed ones,
+   * and no single kind.
    */
   isOffline?: boolean;
 }
@@ -26,10 +26,12 @@ const INTRODUCTIONS = [
   { apiVersion: 'autoscaling/v1', kind: 'HorizontalPodAutoscaler', since: 2 },
 ];
 
-/** The stable kinds that replaced another, as `group/version/Kind`. */
-export const STABLE_KINDS: readonly string[] = [
+/** The stable APIs that replaced another, both as `group/version` and as `group/version/Kind`. */
+export const STABLE_APIS: readonly string[] = [
   ...new Set(
-    INTRODUCTIONS.flatMap(({ apiVersion, kind }) => (/\/v\d$/.test(apiVersion) ? `${apiVersion}/${kind}` : [])),
+    INTRODUCTIONS.flatMap(({ apiVersion, kind }) =>
+      /\/v\d$/.test(apiVersion) ? [apiVersion, `${apiVersion}/${kind}`] : [],
+    ),
   ),
 ];
 
@@ -45,7 +47,7 @@ export function hasApi(name: string, { minor, isOffline }: Capabilities): boolea
   const isGone = findApiRemoval(apiVersion, kind, minor) !== undefined;
   if (removals.length + introductions.length === 0 && !isGone)
     return name === 'v1' || (/^(policy|batch|autoscaling)\/v1alpha/.test(name) ? false : undefined);
-  if (isOffline) return kind === undefined && !/v2alpha/.test(name);
+  if (isOffline) return kind === undefined && !/v2alpha|^apiregistration/.test(name);
   if (isGone || /alpha/.test(apiVersion)) return false;
   if (introductions.length > 0 && introductions.every(({ since }) => since > minor)) return false;
   return (

@@ -42,6 +42,8 @@ function parseFile({ path, text }: ChartFile): Template {
 /** Helm renders neither a file whose name starts with `_` nor the notes as a manifest. */
 export const printsManifests = ({ path }: ChartFile): boolean => !/^_|^NOTES\.txt$/.test(basename(path));
 
+export const listCalledHelpers = (text: string): string[] => text.match(/(?<=\b(?:include|template)\s+")[^"]*/g) ?? [];
+
 const readRoot = (file: ChartFile | undefined): Cursor | undefined => file && new ManifestFile(file).roots[0];
 
 /** A chart's templates and default values. It never changes: an edit gives a new chart. */

@@ -42,6 +42,8 @@ export interface RenderedLine {
 
 export interface Rendering {
   lines: RenderedLine[];
+  /** The offset of a `fail` that the cluster's version leads to. There are then no lines. */
+  failsAt?: number;
   /** The branches whose conditions were answered by the variant's choices. */
   forks: { branch: Branch; key: string; values: Result[] }[];
 }
@@ -53,7 +55,12 @@ const PRERELEASE_VERSION = /v\d(alpha|beta)\d/;
 const MAX_HELPER_CALLS = 2000;
 const MAX_HELPER_DEPTH = 30;
 
-type BranchScope = Scope & { key: string };
+interface BranchScope extends Scope {
+  /** Identifies the blocks that have set the current value. */
+  key: string;
+  /** Whether the cluster alone has decided the innermost block. */
+  isCertain?: boolean;
+}
 
 /** Where the output of a template, or of a helper, goes. */
 interface Output {
@@ -134,6 +141,7 @@ class Renderer implements Environment {
       else if (node.type === 'block') this.walkBlock(node, scope, output);
       else if (isAssignment(node)) this.assign(node, scope, this.evaluateAction(node, scope));
       else if (!/^\s*(fail|break|continue)\b/.test(node.body)) output.writeAction(node, scope);
+      else if (scope.isCertain && this.depth === 0 && /^\s*fail/.test(node.body)) this.rendering.failsAt ??= node.start;
     }
   }
 
@@ -148,13 +156,14 @@ class Renderer implements Environment {
 
   private walkBlock(block: BlockNode, outer: BranchScope, output: Output): void {
     if (block.branches[0]?.keyword === 'define' || output.writeBlock?.(block)) return;
-    const scope = { ...outer, variables: new Map(outer.variables) };
+    const scope = { ...outer, variables: new Map(outer.variables), isCertain: true };
     const taken = block.branches.find((branch) => {
       const { keyword, head } = branch;
       if (keyword === 'else' || keyword === 'block') return true;
       const condition = this.evaluateAction(head, scope);
       const dot = keyword === 'range' ? undefined : condition;
       this.assign(head, scope, dot);
+      scope.isCertain &&= condition?.dependsOn === 'cluster';
       const isTaken = output.decide(condition, branch, block) ?? this.choose(branch, scope);
       if (isTaken && keyword !== 'if') Object.assign(scope, { dot, key: `${scope.key} ${head.body}` });
       return isTaken;
@@ -271,7 +280,8 @@ export function renderPartially(
   const nodes = helper === undefined ? template.nodes : (template.helpers.get(helper)?.branches[0]?.nodes ?? []);
   renderer.walk(nodes, { path: template.path, dot: undefined, variables: new Map(), key: '' }, writer);
   writer.endLine();
-  return renderer.rendering;
+  const { rendering } = renderer;
+  return rendering.failsAt === undefined ? rendering : { ...rendering, lines: [] };
 }
 
 /** Returns what a helper prints with the default values, if that can be known. */

@@ -8,7 +8,7 @@ import type { Chart } from './chart.ts';
 import { joinPath, locateLines } from './documents.ts';
 import { meetsVersionConstraint } from './go-template/version-constraint.ts';
 import { renderHelper } from './render.ts';
-import { TEMPLATE_OUTDATED } from './report-template.ts';
+import { describeExcludedTarget, TEMPLATE_OUTDATED } from './report-template.ts';
 import type { ChartContext } from './review-template.ts';
 import { SourceLines } from './source-lines.ts';
 
@@ -46,11 +46,7 @@ function reportVersionLimit({ chart: { folder, metadata }, target: { to } }: Cha
     ['0', '99'].some((patch) => meetsVersionConstraint(at.text ?? '', `1.${to}.${patch}`) !== false)
   )
     return [];
-  const message = `The chart's kubeVersion excludes Kubernetes 1.${to}, so helm refuses to install it there.`;
-  const fix = 'Widen kubeVersion, once you know that the application works on that version.';
-  return [
-    { id: 'chart-excludes-target', severity: 'error', message, fix, file: join(folder, 'Chart.yaml'), line: at.line },
-  ];
+  return [{ ...describeExcludedTarget('kubeVersion', to), file: join(folder, 'Chart.yaml'), line: at.line }];
 }
 
 /** The objects that use a library's helpers are in other charts, where their fields would have to change too. */

@@ -5,7 +5,8 @@ import { API_REMOVED, findSuccessor } from '../migrations/apis/index.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import { PSP_REMOVED_IN } from '../migrations/pod-security/objects.ts';
 import { findApiUses } from '../search/api-uses.ts';
-import { reportApiUse } from '../search/report-uses.ts';
+import { ADDON_API_REMOVED, reportApiUse } from '../search/report-uses.ts';
+import { type Chart, listCalledHelpers } from './chart.ts';
 import type { RenderedDocument } from './documents.ts';
 import { hasPlaceholder } from './placeholders.ts';
 import { listPrintedFields } from './printed-fields.ts';
@@ -47,6 +48,15 @@ export function describeOldObject(
   };
 }
 
+export function describeExcludedTarget(subject: string, to: number): Problem {
+  return {
+    id: 'chart-excludes-target',
+    severity: 'error',
+    message: `${subject} excludes Kubernetes 1.${to}, so helm refuses to install the chart there.`,
+    fix: 'Allow that version, once you know that the application works on it.',
+  };
+}
+
 export function describeMissingEdit({ message }: Problem, reason: string): Problem {
   return {
     id: TEMPLATE_OUTDATED,
@@ -69,10 +79,28 @@ export interface TemplateOutcome {
 /** Returns the template's line, from 1, for a line of the document. */
 const findSourceLine = ({ lines }: RenderedDocument, line = 1): number => (lines[line - 1]?.line ?? 0) + 1;
 
+/** A chart that can also give an add-on's current API version keeps the old ones for older releases of the add-on. */
+function hasCurrentBranch(review: TemplateReview, line: number | undefined): boolean {
+  return listDocuments(review).some(
+    ({ kindLine, upgraded: { objects, findings } }) =>
+      kindLine === line &&
+      /\/v\d/.test(objects[0]?.apiVersion ?? '') &&
+      !findings.some(({ id }) => id === ADDON_API_REMOVED),
+  );
+}
+
+/** A helper of a dependency that is not at hand may keep the line from the target. */
+function isGuardedByMissingHelper(chart: Chart, { template }: TemplateReview, line: number): boolean {
+  const conditions = SourceLines.of(template)
+    .listEnclosures(line - 1)
+    .flatMap(({ block }) => block.branches.map(({ head }) => head.body));
+  return conditions.flatMap(listCalledHelpers).some((name) => chart.findHelper(name) === undefined);
+}
+
 function listDocumentProblems(
-  { target, placeholders }: ChartContext,
-  { document, upgraded: { findings, objects } }: ReviewedDocument,
-  { refusal, movesApis }: TemplateOutcome,
+  { chart, target, placeholders }: ChartContext,
+  { document, upgraded: { findings, objects }, kindLine }: ReviewedDocument,
+  { review, refusal, movesApis }: TemplateOutcome,
 ): PlacedProblem[] {
   const describe = (finding: Finding): Problem[] => {
     const { id, severity, fix, line = 1 } = finding;
@@ -81,7 +109,9 @@ function listDocumentProblems(
       const text = document.lines[line - 1]?.text ?? '';
       // What an action prints is not known, so it is no fault.
       const isAboutAction = /^[\s-]*(sideEffects|signerName|servicePort):/.test(text) && hasPlaceholder(text);
-      return isAboutAction || id === 'invalid-yaml' ? [] : [restored];
+      return isAboutAction || id === 'invalid-yaml' || (id === ADDON_API_REMOVED && hasCurrentBranch(review, kindLine))
+        ? []
+        : [restored];
     }
     if (refusal === undefined || (movesApis && /^(removed-api-version|reference-outdated)$/.test(id)))
       return [restored];
@@ -95,10 +125,10 @@ function listDocumentProblems(
     ...findings.flatMap((finding) =>
       describe(finding).map((problem) => ({ ...problem, line: findSourceLine(document, finding.line) })),
     ),
-    ...policies.map((policy) => ({
-      ...describeOldObject(policy, target, ''),
-      line: findSourceLine(document, policy.line),
-    })),
+    ...policies.map((policy): PlacedProblem => {
+      const problem = { ...describeOldObject(policy, target, ''), line: findSourceLine(document, policy.line) };
+      return isGuardedByMissingHelper(chart, review, problem.line) ? { ...problem, severity: 'warning' } : problem;
+    }),
   ];
 }
 
@@ -159,6 +189,15 @@ function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateRevi
   });
 }
 
+function reportFailure({ to }: UpgradeTarget, { template, variants }: TemplateReview): PlacedProblem[] {
+  const own = variants.filter(({ helper }) => helper === undefined);
+  const offset = own[0]?.failsAt;
+  if (offset === undefined || own.some(({ failsAt }) => failsAt === undefined)) return [];
+  return [
+    { ...describeExcludedTarget('This test of the version', to), line: SourceLines.of(template).findLine(offset) + 1 },
+  ];
+}
+
 function reportPrintedFields(context: ChartContext, review: TemplateReview): PlacedProblem[] {
   return listPrintedFields(context, review).flatMap(({ line, path, type, valuesKey }) =>
     valuesKey === undefined
@@ -194,6 +233,7 @@ export function reportTemplate(context: ChartContext, outcome: TemplateOutcome):
   const problems = [
     ...documents.flatMap((document) => listDocumentProblems(context, document, outcome)),
     ...reportMissingVersions(context.target, review),
+    ...reportFailure(context.target, review),
     ...searchUnreadParts(context, review),
     ...(refusal === undefined || movesApis
       ? [

@@ -1,4 +1,4 @@
-import type { Chart } from './chart.ts';
+import { type Chart, listCalledHelpers } from './chart.ts';
 import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
 import type { Placeholders } from './placeholders.ts';
 import { EditRefusal } from './refusal.ts';
@@ -52,7 +52,7 @@ export function copyLabelsToSelector(
 
 /** Returns the text of the actions, and of the helpers that they call. */
 function expandHelpers(chart: Chart, source: string, seen = new Set<string>()): string[] {
-  const called = [...source.matchAll(/\b(?:include|template)\s+"(.*?)"/g)].flatMap(([, name = '']) => {
+  const called = listCalledHelpers(source).flatMap((name) => {
     const helper = seen.has(name) ? undefined : chart.findHelper(name);
     seen.add(name);
     return helper ? expandHelpers(chart, helper.template.text.slice(helper.block.start, helper.block.end), seen) : [];

@@ -3,9 +3,9 @@ import type { Chart, Template } from './chart.ts';
 import { type RenderedDocument, splitDocuments } from './documents.ts';
 import type { Branch } from './go-template/syntax.ts';
 import type { Placeholders } from './placeholders.ts';
-import { renderPartially, type Variant } from './render.ts';
+import { type Rendering, renderPartially, type Variant } from './render.ts';
 
-export interface RenderedVariant {
+export interface RenderedVariant extends Pick<Rendering, 'failsAt'> {
   /** The helper that was rendered, or `undefined` for the template itself. */
   helper: string | undefined;
   variant: Variant;
@@ -30,11 +30,11 @@ export function renderVariants(
   const flipped = new Set<Branch>();
   const rendered: RenderedVariant[] = [];
   for (const variant of queue) {
-    const { lines, forks } = renderPartially(chart, template, helper, variant, placeholders);
+    const { lines, forks, failsAt } = renderPartially(chart, template, helper, variant, placeholders);
     const switches = forks
       .flatMap(({ values }) => values)
       .flatMap(({ value, valuesKey }) => (value === false && valuesKey ? [valuesKey] : []));
-    rendered.push({ helper, variant, documents: splitDocuments(lines), switches });
+    rendered.push({ helper, variant, documents: splitDocuments(lines), switches, failsAt });
     if (variant.takesBranches) break;
     for (const { branch, key } of forks) {
       if (flipped.has(branch)) continue;

@@ -4,7 +4,7 @@ import { basename, join, relative } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { dump, FAILSAFE_SCHEMA, load } from 'js-yaml';
 import type { Host } from '../../host/host.ts';
-import { hasApi, STABLE_KINDS } from '../../manifests/helm/capabilities.ts';
+import { hasApi, STABLE_APIS } from '../../manifests/helm/capabilities.ts';
 import type { HelmOutput, HelmRenderer } from '../../manifests/helm/check-rendering.ts';
 import { getErrorMessage, InterruptedError } from '../../model/errors.ts';
 import { getListAt, getValueAt, isMap } from '../../model/spec.ts';
@@ -78,7 +78,7 @@ export async function isHelmInstalled(host: Host, signal: AbortSignal): Promise<
 
 /** Renders a private copy of the chart, as a cluster of this minor would get it. No cluster is contacted. */
 export function createHelmRenderer(folder: string, { host, signal, minor, otherTexts }: HelmContext): HelmRenderer {
-  const kinds = STABLE_KINDS.filter((name) => hasApi(name, { minor }));
+  const served = STABLE_APIS.filter((name) => hasApi(name, { minor }));
   return async (texts, switches): Promise<HelmOutput> => {
     const work = mkdtempSync(join(tmpdir(), 'kubeusher-'));
     try {
@@ -89,7 +89,7 @@ export function createHelmRenderer(folder: string, { host, signal, minor, otherT
         'release',
         './chart',
         `--kube-version=1.${minor}.0`,
-        `--api-versions=${kinds}`,
+        `--api-versions=${served}`,
         '--values=-',
       ];
       const { exitCode, stdout, stderr } = await host.run(

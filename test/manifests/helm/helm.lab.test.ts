@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { loadAll } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { API_REMOVALS } from '../../../src/catalog/api-lifetimes.ts';
-import { hasApi, STABLE_KINDS } from '../../../src/manifests/helm/capabilities.ts';
+import { hasApi, STABLE_APIS } from '../../../src/manifests/helm/capabilities.ts';
 import { meetsVersionConstraint } from '../../../src/manifests/helm/go-template/version-constraint.ts';
 import { useComponent } from '../../lab/component.ts';
 import { startControlPlane } from '../../lab/control-plane.ts';
@@ -121,6 +121,14 @@ describe.each([3, 4] as const)('helm %i', (major) => {
     expect(readAllFiles(folder)).toEqual(before);
   });
 
+  test("an API that helm's own list lacks counts as served", async () => {
+    const version = '{{ if .Capabilities.APIVersions.Has "apiregistration.k8s.io/v1" }}v1{{ else }}v1beta1{{ end }}';
+    const folder = makeChart({
+      'templates/a.yaml': `apiVersion: apiregistration.k8s.io/${version}\nkind: APIService\n`,
+    });
+    expect(await upgradeWith(lab().helm, folder)).toEqual({ exitCode: 0, changed: [], problems: [] });
+  });
+
   test('a manifest that a template reads from a file is upgraded as a file', async () => {
     const folder = makeChart({
       'files/a.yaml': formatBudget('apiVersion: policy/v1beta1'),
@@ -174,7 +182,7 @@ describe.each([23, 25, 34] as const)('a real 1.%i server', (minor) => {
       const { resources } = JSON.parse(await lab().kubectl(['get', '--raw', `/apis/${version}`]));
       for (const { kind } of resources) served.add(version).add(`${version}/${kind}`);
     }
-    const names = [...old, ...STABLE_KINDS].flatMap((name) => [name, dirname(name)]);
+    const names = [...old, ...old.map(dirname), ...STABLE_APIS];
     expect([...new Set(names)].filter((name) => hasApi(name, { minor }) !== served.has(name))).toEqual([]);
   });
 });

@@ -6,6 +6,8 @@ const upgradeTemplate = (text: string, options?: object) => upgradeChartFiles({ 
 const summarize = ({ problems }) =>
   problems.map(({ severity, id, file, line }) => `${severity} ${id} ${file.slice(2)}:${line}`);
 
+const FAILS_FROM_25 = '{{- if semverCompare ">=1.25-0" .Capabilities.KubeVersion.Version }}{{ fail "No." }}{{ end }}\n';
+
 describe('edits', () => {
   test.each(Object.entries(CASES))(
     '%s is edited without helm, and a second run finds nothing',
@@ -128,6 +130,20 @@ describe('branches that the target never takes', () => {
     expect(result).toMatchObject({ changed: {}, findings: [] });
   });
 
+  test('a policy that fails on the target, and older branches for an add-on, are no findings', async () => {
+    const result = await upgradeChartFiles({
+      'templates/a.yaml': `{{- if .Values.psp }}\n${FAILS_FROM_25}apiVersion: policy/v1beta1\nkind: PodSecurityPolicy\n{{- end }}`,
+      'templates/b.yaml':
+        'apiVersion: cert-manager.io/{{ if .Capabilities.APIVersions.Has "cert-manager.io/v1" }}v1{{ else }}v1alpha2{{ end }}\nkind: Issuer\n',
+    });
+    expect(result).toMatchObject({ changed: {}, findings: [] });
+  });
+
+  test('a policy that a missing dependency may guard is a warning', async () => {
+    const text = '{{- if include "common.hasPsp" . }}\napiVersion: policy/v1beta1\nkind: PodSecurityPolicy\n{{- end }}';
+    expect(summarize(await upgradeTemplate(text))).toEqual(['warning template-outdated templates/a.yaml:2']);
+  });
+
   test('a guarded policy, comments and the notes are no findings', async () => {
     const result = await upgradeChartFiles({
       'templates/a.yaml': `{{- if and .Values.psp (.Capabilities.APIVersions.Has "policy/v1beta1/PodSecurityPolicy") }}
@@ -166,6 +182,7 @@ describe('what cannot be edited is an error, and the file stays', () => {
       'templates/a.yaml:2',
       /No branch gives/,
     ],
+    ['a test that fails on the target', inTemplate(FAILS_FROM_25), 'templates/a.yaml:1', /excludes Kubernetes 1.34/],
     [
       'a backend from a helper',
       inTemplate(
