@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { measureCheck } from './check.js';
 import { measureDoctor } from './doctor.js';
 import { measureKeys } from './keys.js';
+import { measureSearch } from './search.js';
 import { measureFirstFrame, measureNodeScaling, measureStartUp } from './start-up.js';
 import { measureUpgrade } from './upgrade.js';
 
@@ -17,6 +18,7 @@ const PARTS = {
   keys: measureKeys,
   nodes: measureNodeScaling,
   upgrade: measureUpgrade,
+  search: measureSearch,
   doctor: measureDoctor,
   check: measureCheck,
 };

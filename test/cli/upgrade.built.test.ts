@@ -23,7 +23,7 @@ test('by default it writes nothing and prints a diff that patch applies', async 
 test('--check fails until --write has run, which keeps the encoding; a bad file does not stop the others', async () => {
   const cwd = makeTempDir({
     'a.yaml': Buffer.from(`\uFEFF${OLD}`, 'utf16le'),
-    'broken.yaml': 'a: [',
+    'broken.yaml': 'kind: [',
     'tsconfig.json': '{ // no\n',
   });
   expect((await upgrade(cwd, 'a.yaml', '--check', '--sarif', 'out.sarif')).exitCode).toBe(1);

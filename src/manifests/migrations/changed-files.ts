@@ -4,14 +4,12 @@ import type { ProgressListener } from '../../model/progress.ts';
 import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.ts';
 import { reportParseFailure } from '../edit/read-files.ts';
 import { describeMigrationCoverage, type MigrationCoverage } from '../search/coverage.ts';
-import { applyDoubt, looksLikeManifest } from '../search/file-roles.ts';
-import { reportAddonObjects, reportLeftoverApis } from '../search/leftovers.ts';
-import { ADDON_API_REMOVED } from '../search/report-uses.ts';
+import { looksLikeManifest } from '../search/file-roles.ts';
+import { reportLeftovers } from '../search/leftovers.ts';
 import { hasChangedSection, joinSections, type MigrationPass, runCheckedPass } from './checked-pass.ts';
 import { type Family, hasInterdependentFiles } from './kustomize/families.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/kustomization.ts';
 import { BLOCKING_FINDINGS } from './kustomize/kustomization-context.ts';
-import { reportMasterLabels } from './master-label.ts';
 import type { UpgradeTarget } from './migration.ts';
 import { isSopsFile, reportSopsFile } from './sops.ts';
 
@@ -133,22 +131,13 @@ export function findChanges<T extends FileText>(
     file.fault === undefined || isForeign(file, index) ? [] : reportParseFailure(file),
   );
   for (const [index, file] of [...given].entries()) {
-    const source = sources[index] as T;
-    const { chart, isChartValues } = source;
-    const isBroken = parseErrors[index]?.length !== 0;
-    // The stage for Helm charts judges their templates, and the API versions among their values.
-    const leftovers =
-      chart !== undefined || isBroken || kustomizations.has(file)
-        ? []
-        : reportLeftoverApis(file, pass.sections[index] ?? [], findingsByPath.get(file.path) ?? [], target);
-    findings.push(
-      ...(parseErrors[index] ?? []),
-      ...leftovers
-        .filter(({ id }) => !isChartValues || id === ADDON_API_REMOVED)
-        .map((finding) => applyDoubt(finding, source)),
-      ...reportAddonObjects(file),
-      ...reportMasterLabels(file, target.to),
+    const sections = (pass.sections[index] ?? []).map((section) =>
+      // A patch's own API version may not matter, so the documents with patches are left to kustomize's migration.
+      kustomizations.has(file) && /\bpatches\w*["']?:/.test(section.before) ? { ...section, after: '' } : section,
     );
+    const migrated = { file, sections, findings: findingsByPath.get(file.path) ?? [] };
+    const broken = parseErrors[index] ?? [];
+    findings.push(...(broken.length > 0 ? broken : reportLeftovers(sources[index] as T, migrated, target)));
     if (unwritable.has(file) || file.objects.length === 0 || !file.objects.every(({ isRemoved }) => isRemoved))
       continue;
     findings.push({

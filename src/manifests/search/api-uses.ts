@@ -27,15 +27,9 @@ interface UseForm {
 }
 
 const PLAIN_NAME = /^\.?api[_-]?version$/i;
-const NAME_OF_RECORD = /(^|[_.-])(old|from|prev)|deprecat|removed|legacy|obsolete/i;
+const NAME_OF_RECORD = /(^|[_.-])(old|from|prev)|deprecat|removed|replacement|legacy|obsolete/i;
 /** The keys beside an `apiVersion` in an exported object's `managedFields`, and in a table of removed APIs. */
 const KEY_OF_RECORD = /^(fieldsType|manager)$|^(removed|deprecat|replace(ment|d)|successor)/i;
-
-/** Whether some `apiVersion` in the text takes its value from this variable. */
-function feedsApiVersion({ text }: SourceText, name: string): boolean {
-  const word = name.replace(/^.*\./, '');
-  return word !== '' && new RegExp(`api_?version["']?\\s*[:=].{0,40}?(?<![\\w/])${word}(?![\\w/])`, 'i').test(text);
-}
 
 function findTerraformVariable({ lines }: SourceText, lineIndex: number): string | undefined {
   const block = lines.slice(Math.max(0, lineIndex - 8), lineIndex + 1).findLast((line) => /^variable\s/.test(line));
@@ -50,12 +44,13 @@ function readAssignedVersion(apiVersion: string, position: TextPosition, source:
   if (NAME_OF_RECORD.test(name)) return undefined;
   if (!PLAIN_NAME.test(name)) {
     const kind = findKindInName(apiVersion, name);
-    if (isApiName(name) || feedsApiVersion(source, name)) return { apiVersion, kind };
+    if (isApiName(name) || source.feedsApiVersion(name)) return { apiVersion, kind };
     return kind === undefined ? undefined : { apiVersion, kind, doubt: 'variable' };
   }
   const { entries, parent = '' } = readSiblings(source, position, assignment.lead);
   if (entries.some(({ key }) => KEY_OF_RECORD.test(key)) || NAME_OF_RECORD.test(parent)) return undefined;
-  const word = entries.find(({ key }) => key.toLowerCase() === 'kind')?.word;
+  const words = entries.filter(({ key }) => key.toLowerCase() === 'kind').map(({ word }) => word);
+  const word = words.find((candidate = '') => listRemovals(apiVersion).has(candidate)) ?? words[0];
   // Ansible accepts a kind in lower case. Any other word in lower case is a variable.
   const kind =
     word !== undefined && /^[A-Z][a-z]|^(API|CSI)/.test(word) ? word : findKindInName(apiVersion, word ?? parent);

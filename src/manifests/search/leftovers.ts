@@ -1,13 +1,22 @@
 import { findApiRemoval } from '../../catalog/api-lifetimes.ts';
 import type { Finding } from '../../model/finding.ts';
-import { type FileSection, locateObject, type ManifestFile } from '../edit/manifest-file.ts';
+import { type FileSection, type FileText, locateObject, type ManifestFile } from '../edit/manifest-file.ts';
+import { reportMasterLabels } from '../migrations/master-label.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import { findApiUses } from './api-uses.ts';
+import { applyDoubt } from './file-roles.ts';
 import { isOldApiVersion } from './known-apis.ts';
-import { reportAddonApi, reportApiUse } from './report-uses.ts';
+import { ADDON_API_REMOVED, reportAddonApi, reportApiUse } from './report-uses.ts';
+
+export interface MigratedFile {
+  file: ManifestFile;
+  sections: readonly FileSection[];
+  /** What the migration has reported in this file. */
+  findings: readonly Finding[];
+}
 
 /** Reports the objects of a file whose API version an add-on has removed. */
-export function reportAddonObjects({ objects }: ManifestFile): Finding[] {
+function reportAddonObjects({ objects }: ManifestFile): Finding[] {
   return objects.flatMap((object) => {
     const finding = reportAddonApi(object.apiVersion, object.kind);
     return finding === undefined ? [] : { ...finding, ...locateObject(object, object.root.at('apiVersion')) };
@@ -18,16 +27,8 @@ export function reportAddonObjects({ objects }: ManifestFile): Finding[] {
 const isJudgedAsObject = (apiVersion: string, kind: string, to: number): boolean =>
   findApiRemoval(apiVersion, kind, to) !== undefined || reportAddonApi(apiVersion, kind) !== undefined;
 
-/**
- * Reports the removed APIs that a file still has after its migration, and that none of the file's `findings` is about,
- * such as a manifest in a ConfigMap or an Ansible task.
- */
-export function reportLeftoverApis(
-  file: ManifestFile,
-  sections: readonly FileSection[],
-  findings: readonly Finding[],
-  target: UpgradeTarget,
-): Finding[] {
+/** Reports the removed APIs that none of the file's findings is about, such as a manifest in a ConfigMap. */
+function reportLeftoverApis({ file, sections, findings }: MigratedFile, target: UpgradeTarget): Finding[] {
   if (file.isTemplate || file.fault !== undefined)
     return findApiUses(file.text).flatMap((use) => reportApiUse(use, file.path, 'text', target));
   const remaining = sections.map(({ after }) => findApiUses(after));
@@ -72,4 +73,18 @@ export function reportLeftoverApis(
       return reportApiUse({ ...use, kind: object.kind }, file.path, 'object', target);
     });
   });
+}
+
+/** Reports what is still outdated in a file after its migration. */
+export function reportLeftovers(source: FileText, migrated: MigratedFile, target: UpgradeTarget): Finding[] {
+  // The stage for Helm charts judges their templates, and the API versions among their values.
+  if (source.chart !== undefined) return [];
+  const apis = reportLeftoverApis(migrated, target).filter(
+    ({ id }) => !source.isChartValues || id === ADDON_API_REMOVED,
+  );
+  return [
+    ...apis.map((finding) => applyDoubt(finding, source)),
+    ...reportAddonObjects(migrated.file),
+    ...reportMasterLabels(migrated.file, target.to),
+  ];
 }

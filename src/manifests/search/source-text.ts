@@ -6,7 +6,7 @@ const INERT_BLOCKS = new RegExp(
     /(?<![$\w])\{#[\s\S]{0,20000}?#\}/,
     /<!--[\s\S]{0,20000}?-->/,
     // kubectl's record of what it applied last, in an object that was exported from a cluster.
-    /last-applied-configuration["']?:\s*(?:[|>][+-]?\s*\n.*|'[^']*'|".*?\}(?:\\n)?(?<!\\)"|"[^"\\]*(?:\\[\s\S][^"\\]*)*")/,
+    /last-applied-configuration["']?:\s*(?:[|>][+-]?\s*\n.*|'[^']*'|"[^"\\]*(?:\\[\s\S][^"\\]*)*")/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -14,6 +14,7 @@ const INERT_BLOCKS = new RegExp(
 );
 const WHOLE_LINE_COMMENT = /^\s*(?:@?#|\/\/|;|--\s|\*\s|rem\s)/i;
 const QUOTED_OR_ESCAPED = /\\.|"(?:[^"\\]|\\.)*"|'[^']*'/g;
+const API_VERSION_VALUE = /api_?version["']?\s*[:=][^,\n]{0,60}/gi;
 /** Only this much of a line is looked at, so that a file on one line is searched in linear time. */
 const MAX_CONTEXT = 400;
 
@@ -56,6 +57,7 @@ export class SourceText {
   /** The start and the end of each inert block, in turn. */
   private readonly blockEdges: number[];
   private readonly isDiff: boolean;
+  private apiVersionWords: Set<string> | undefined;
 
   constructor(readonly text: string) {
     this.lines = text.split('\n');
@@ -66,6 +68,14 @@ export class SourceText {
     }
     this.blockEdges = [...text.matchAll(INERT_BLOCKS)].flatMap(({ index, 0: block }) => [index, index + block.length]);
     this.isDiff = /^@@ -\d+(,\d+)? \+\d/m.test(text);
+  }
+
+  /** Whether some `apiVersion` in the text takes its value from the variable of this name. */
+  feedsApiVersion(name: string): boolean {
+    this.apiVersionWords ??= new Set(
+      this.text.match(API_VERSION_VALUE)?.flatMap((value) => value.match(/(?<![\w/])\w+\b(?![/:])/g) ?? []),
+    );
+    return this.apiVersionWords.has(name.replace(/^.*\./, ''));
   }
 
   /** Returns `undefined` for a position in a comment, or on a line that a diff does not add. */

@@ -83,7 +83,7 @@ test.each([
   ['a sentence', 'We once had apiVersion: batch/v1beta1\necho "apiVersion: batch/v1beta1 is no longer served"'],
   [
     'a table of removals',
-    '- apiVersion: batch/v1beta1\n  kind: CronJob\n  removedIn: 25\n- deprecatedAPI: apps/v1beta1',
+    '- apiVersion: batch/v1beta1\n  kind: CronJob\n  removedIn: 25\n- deprecatedAPI: apps/v1beta1\n  replacement-api: policy/v1beta1',
   ],
   ["an exported object's history", '- apiVersion: extensions/v1beta1\n  fieldsType: FieldsV1\n  manager: kubectl'],
   ['a kind that stays in its version', 'apiVersion: storage.k8s.io/v1beta1\nkind: VolumeAttributesClass'],
