@@ -25,8 +25,10 @@ export const upgradeCommand: CommandDefinition<UpgradeFlags> = {
       .option(...SARIF_OPTION)
       .option(...JSON_OPTION),
   async run({ args, flags, terminal }): Promise<Report> {
-    const { upgrade } = await import('../../operations/upgrade.ts');
-    const { reportUpgrade } = await import('../../ui/reports/upgrade.ts');
+    const [{ upgrade }, { reportUpgrade }] = await Promise.all([
+      import('../../operations/upgrade.ts'),
+      import('../../ui/reports/upgrade.ts'),
+    ]);
     const result = await withStatusLine(terminal, !flags.json, (context) => upgrade(args, flags, context));
     return reportUpgrade(result, flags, terminal);
   },

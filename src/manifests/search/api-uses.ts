@@ -90,7 +90,7 @@ const LIBRARY_PATH: UseForm = {
 
 /** A resource or a data source of Terraform's Kubernetes provider, in HCL or in JSON. */
 const TERRAFORM_BLOCK: UseForm = {
-  pattern: /kubernetes_\w+(?:(?<=\b(?:resource|data)\s+"?\w+)(?="?\s+"?[\w-]+"?\s*\{)|(?=":\s*[{[]))/g,
+  pattern: /\bkubernetes_\w{1,60}\b(?:(?<=\b(?:resource|data)\s+"?\w+)(?="?\s+"?[\w-]+"?\s*\{)|(?=":\s*[{[]))/g,
   identify: ({ 0: type, index }) => [TERRAFORM_RESOURCES.get(type)?.apiVersion, index],
   read(apiVersion, { lineIndex }, { lines }, { 0: resourceType }): UseDetails | undefined {
     const { kind, onlyWith } = TERRAFORM_RESOURCES.get(resourceType) ?? {};

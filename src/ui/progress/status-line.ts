@@ -20,7 +20,7 @@ export interface StatusLine {
  * Shows progress on one line of a terminal, and nothing on any other stream. It draws when it is called, and not from a
  * timer, which would not fire during synchronous work.
  */
-export function createStatusLine(stream: OutputStream, now = (): number => performance.now()): StatusLine {
+export function createStatusLine(stream: OutputStream, now = Date.now): StatusLine {
   const start = now();
   let drawn: { text: string; time: number } | undefined;
   return {

@@ -10,7 +10,7 @@ const CONTAINERS = /\bcontainers\\?["']?\s*\+?[:=]/;
 const WORKLOAD_KIND =
   /\bkind\\?["']?\s*[:=]\s*\\?["']?(Pod|Deployment|(Daemon|Stateful|Replica)Set|ReplicationController|(Cron)?Job)\b/;
 const TERRAFORM_WORKLOAD =
-  /^\s*resource\s+"kubernetes_(pod|deployment|daemon_?set|stateful_set|replication_controller|(cron_)?job)(_v1)?"/m;
+  /^[ \t]*resource\s+"kubernetes_(pod|deployment|daemon_?set|stateful_set|replication_controller|(cron_)?job)(_v1)?"/m;
 
 /** Whether a template of manifests has a workload, or a part of one. */
 export const mayHavePods = (text: string): boolean =>
