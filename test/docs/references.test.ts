@@ -3,7 +3,10 @@ import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { ADDONS } from '../../src/addons/addons.ts';
 import { findSpecKey } from '../../src/addons/chosen.ts';
-import { API_REMOVALS } from '../../src/catalog/api-lifetimes.ts';
+import { ADDON_API_REMOVALS, ADDON_APIS_DATE } from '../../src/catalog/addon-apis.ts';
+import { API_REMOVALS, OTHER_API_REMOVALS, type RemovalRow } from '../../src/catalog/api-lifetimes.ts';
+import { REMOVED_FIELDS, REMOVED_VOLUME_PLUGINS } from '../../src/catalog/removed-fields.ts';
+import { TERRAFORM_RESOURCES } from '../../src/catalog/terraform-resources.ts';
 import { HELM_CHECKSUMS, KIND_CHECKSUMS, KUBECTL_CHECKSUMS } from '../../src/catalog/tool-checksums.ts';
 import { formatExamples } from '../../src/cli/program.ts';
 import { DISTROS } from '../../src/distros/distros.ts';
@@ -156,8 +159,8 @@ test('docs/addons.md has every add-on and its releases', async () => {
   );
 });
 
-test('docs/upgrade.md has every removed API version', async () => {
-  const rows = API_REMOVALS.map(([versions, kinds, removedIn, successors]) => [
+function formatRemovals(removals: readonly RemovalRow[]) {
+  const rows = removals.map(([versions, kinds, removedIn, successors]) => [
     formatMinor(removedIn),
     versions.split(' ').map(code).join(', '),
     kinds.replaceAll(' ', ', '),
@@ -165,7 +168,36 @@ test('docs/upgrade.md has every removed API version', async () => {
       .map(([version, since]) => `${code(version)} (from ${formatMinor(since)})`)
       .join(', ') || 'None',
   ]);
-  await expectParts('upgrade.md', formatTable(['Removed in', 'API version', 'Kinds', 'Replacement'], rows));
+  return formatTable(['Removed in', 'API version', 'Kinds', 'Replacement'], rows);
+}
+
+test('docs/upgrade.md has every removed API version and field', async () => {
+  const resources = [...TERRAFORM_RESOURCES].map(([type, { apiVersion, successor, onlyWith }]) => [
+    code(type) + (onlyWith ? ` with ${onlyWith.map(code).join(' or ')}` : ''),
+    code(apiVersion),
+    successor ? code(successor) : 'None',
+  ]);
+  const addons = ADDON_API_REMOVALS.map(({ addon, release, apiVersions, successor }) => [
+    `${addon} ${release}`,
+    apiVersions.map(code).join(', '),
+    successor.replace(/^[^,]+/, code),
+  ]);
+  const kindNames: Record<string, string> = { '*': 'Any', pod: 'Any pod' };
+  const fields = REMOVED_FIELDS.map(({ kinds, path, removedIn, fix }) => [
+    formatMinor(removedIn),
+    kindNames[kinds] ?? kinds,
+    code(path),
+    fix ?? 'It is removed.',
+  ]);
+  const volumes = REMOVED_VOLUME_PLUGINS.map(({ field, removedIn }) => `${code(field)} (${formatMinor(removedIn)})`);
+  await expectParts(
+    'upgrade.md',
+    formatTable(['Type', 'API version', 'Replacement'], resources),
+    `${formatTable(['Removed in', 'API version', 'Replacement'], addons)}\n\nThis table is as of ${ADDON_APIS_DATE}.`,
+    `${formatTable(['Removed in', 'Kind', 'Field', 'Fix'], fields)}\n\nThese volumes do not work from the given version, and are the error \`volume-removed\` in a pod, a PersistentVolume or a StorageClass: ${volumes.join(', ')}.`,
+    formatRemovals(API_REMOVALS),
+    formatRemovals(OTHER_API_REMOVALS),
+  );
 });
 
 test('docs/catalog.md has every tool release with a pinned checksum', async () => {

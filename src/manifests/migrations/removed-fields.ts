@@ -7,21 +7,18 @@ import type { Migration, Upgrade } from './migration.ts';
 
 const FIELD_REMOVED = 'field-removed';
 
-/** Reading an edited document parses it again, so only the documents that have one of these words are read. */
-const REMOVED_NAME = new RegExp(
-  [
-    ...REMOVED_FIELDS.map(({ path }) => `\\b${path.split('.').at(-1)}["']?\\s*:`),
-    ...REMOVED_VOLUME_PLUGINS.flatMap(({ field, provisioner }) => [`\\b${field}["']?\\s*:`, provisioner]),
-  ].join('|'),
-);
+/** Reading an edited document parses it again, so a field is looked up only if the text has its words. */
+const mentions = ({ root }: KubeObject, words: readonly string[]): boolean =>
+  words.every((word) => word === '*' || root.document.original.includes(word));
 
 function findFields(object: KubeObject, { kinds, path }: RemovedField): Cursor[] {
-  const pod = (): Cursor[] => [findPod(object) ?? []].flat();
-  const starts = kinds === 'pod' ? pod() : kinds === '*' || kinds === object.kind ? [object.root] : [];
+  const keys = path.split('.');
+  if (![object.kind, '*', 'pod'].includes(kinds) || !mentions(object, keys)) return [];
+  const pod = kinds === object.kind ? undefined : findPod(object);
   // A pod template has metadata too.
-  if (kinds === '*') starts.push(...pod().filter((at) => at.path.length > object.root.path.length));
-  return path
-    .split('.')
+  const hasOwnPod = pod !== undefined && (kinds === 'pod' || object.kind !== 'Pod');
+  const starts = [...(kinds === 'pod' ? [] : [object.root]), ...(hasOwnPod ? [pod] : [])];
+  return keys
     .reduce((cursors, key) => cursors.flatMap((at) => (key === '*' ? at.items() : at.at(key))), starts)
     .filter(({ exists }) => exists);
 }
@@ -44,9 +41,9 @@ function dropOrReportField(upgrade: Upgrade, object: KubeObject, field: RemovedF
 
 function reportVolumePlugins(upgrade: Upgrade, object: KubeObject): void {
   const { root, kind } = object;
-  const volumes = kind === 'PersistentVolume' ? [root.at('spec')] : findPod(object)?.at('spec', 'volumes').items();
   for (const { field, provisioner, removedIn } of REMOVED_VOLUME_PLUGINS) {
-    if (removedIn > upgrade.target.to) continue;
+    if (removedIn > upgrade.target.to || !mentions(object, [kind === 'StorageClass' ? provisioner : field])) continue;
+    const volumes = kind === 'PersistentVolume' ? [root.at('spec')] : findPod(object)?.at('spec', 'volumes').items();
     const places = volumes?.map((volume) => volume.at(field)).filter(({ isSet }) => isSet) ?? [];
     if (kind === 'StorageClass' && root.at('provisioner').text === provisioner) places.push(root.at('provisioner'));
     const message = `From 1.${removedIn}, ${field} volumes do not work, although the API server accepts them.`;
@@ -59,9 +56,8 @@ function reportVolumePlugins(upgrade: Upgrade, object: KubeObject): void {
 export const dropRemovedFields: Migration = (upgrade) => {
   const fields = REMOVED_FIELDS.filter(({ removedIn }) => removedIn <= upgrade.target.to);
   for (const object of upgrade.objects) {
-    const { root, apiVersion, isRemoved } = object;
-    if (isRemoved || apiVersion === '' || !isBuiltInApi(apiVersion) || !REMOVED_NAME.test(root.document.original))
-      continue;
+    const { apiVersion, isRemoved } = object;
+    if (isRemoved || apiVersion === '' || !isBuiltInApi(apiVersion)) continue;
     reportVolumePlugins(upgrade, object);
     for (const field of fields)
       for (const at of findFields(object, field)) dropOrReportField(upgrade, object, field, at);

@@ -22,6 +22,16 @@ describe('what a migration leaves in a parsed file', () => {
     expect(listProblems(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [cron, map] }))).toEqual(embedded(1));
   });
 
+  test("a document beside one of Flux's with patches is searched", () => {
+    const flux = object(
+      'kustomize.toolkit.fluxcd.io/v1',
+      'Kustomization',
+      'spec:\n  path: .\n  patches: [{ patch: "[]" }]\n',
+    );
+    const map = object('v1', 'ConfigMap', `data:\n  a: '${JSON.stringify(cron)}'\n`);
+    expect(listProblems(`${map}---\n${flux}`)).toEqual(embedded(6));
+  });
+
   test("an Ansible task's definition is an error", () => {
     expect(listProblems(`- name: a\n  k8s:\n    definition: ${JSON.stringify(cron)}\n`)).toEqual(embedded(3));
   });
@@ -86,6 +96,8 @@ describe('a field that the target does not have', () => {
   test.each([
     ['apps/v1', 'Deployment', 'spec:\n  replicas: 1\n', '  rollbackTo: { revision: 2 }\n'],
     ['apps/v1', 'DaemonSet', 'spec:\n  minReadySeconds: 1\n', '  templateGeneration: 2\n'],
+    ['v1', 'Pod', '', '  clusterName: a\n'],
+    ['apps/v1', 'Deployment', 'spec:\n  template:\n    metadata:\n      name: a\n', '      clusterName: a\n'],
     ['v1', 'Secret', '', '  clusterName: ""\n'],
     ['v1', 'Secret', '', '  initializers: { pending: [] }\n'],
     ['v1', 'Service', 'spec:\n  type: ClusterIP\n', '  topologyKeys: []\n'],
