@@ -211,7 +211,7 @@ describe('a PodSecurityPolicy that sets defaults', () => {
     ['ci.yml', 'containers: [\n', false],
   ])('is kept for %s only if that file has pods', async (name, text, isKept) => {
     const folder = makeTempDir({ 'policy.yaml': policy, [name]: text });
-    symlinkSync('absent', join(folder, 'link.yaml'));
+    symlinkSync('absent', join(folder, 'link'));
     const { problems } = await run(folder, ['.'], { enforce: false });
     expect(problems.some((problem) => problem.includes('psp-kept'))).toBe(isKept);
   });

@@ -3,7 +3,7 @@ import type { FileChange } from '../../engine/folder/compare-folder.ts';
 import { writeFolder } from '../../engine/folder/write-folder.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { FileSection, FileText } from '../../manifests/edit/manifest-file.ts';
-import { type InputFile, type InputFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
+import { hasYamlName, type InputFile, type InputFiles, STDIN_PATH } from '../../manifests/edit/read-files.ts';
 import type { ChangedFile } from '../../manifests/migrations/changed-files.ts';
 import { findSourcesAndRelatives } from '../../manifests/migrations/kustomize/relatives.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
@@ -63,7 +63,8 @@ export function planManifestUpgrade(
   choices: UpgradeTarget,
   onProgress?: ProgressListener,
 ): UpgradePlan {
-  const errors = unread.filter(({ severity }) => severity === 'error');
+  // A dangling link is only a warning, but with a manifest's name it may stand for a workload that needs a policy.
+  const errors = unread.filter(({ severity, file = '' }) => severity === 'error' || hasYamlName(file));
   const { sources, relatives } = findSourcesAndRelatives(files);
   const levels = new Map(files.map(({ path, specLevel }) => [path, specLevel]));
   const target = { ...choices, findSpecLevel: (path: string) => levels.get(path) ?? findSpecLevel(path) };
