@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { KUBERNETES } from '../catalog/kubernetes.ts';
 import { parseMinor } from '../catalog/versions.ts';
 import { type InputFile, STDIN_PATH } from '../manifests/edit/read-files.ts';
@@ -6,7 +5,7 @@ import type { UpgradeTarget } from '../manifests/migrations/migration.ts';
 import { CHOICE_NEEDED } from '../manifests/migrations/pod-security/kept-policies.ts';
 import type { Coverage } from '../manifests/search/coverage.ts';
 import { readRepository } from '../manifests/search/read-repository.ts';
-import { InputError, InterruptedError } from '../model/errors.ts';
+import { InputError } from '../model/errors.ts';
 import { type Finding, sortBySeverity } from '../model/finding.ts';
 import type { Progress } from '../model/progress.ts';
 import { hideFindingSecrets } from '../model/secrets/findings.ts';
@@ -17,6 +16,7 @@ import { findSpecFolder, lockFolders } from './folder/lock-folders.ts';
 import { readStandardInput } from './standard-input.ts';
 import { askToEnforce } from './upgrade/enforce-question.ts';
 import { isSpec, planUpgrade } from './upgrade/gather.ts';
+import { stopIfInterrupted } from './upgrade/interruption.ts';
 import { describeOutcome, type UpgradePlan, writeUpgradePlan } from './upgrade/upgrade-plan.ts';
 
 export interface UpgradeOptions {
@@ -74,13 +74,6 @@ function parseTarget(paths: readonly string[], options: UpgradeOptions): Upgrade
   return { version, to, from, enforce: options.enforce };
 }
 
-/** Node delivers a Ctrl-C only after a full turn of its event loop. */
-async function stopIfInterrupted(signal: AbortSignal): Promise<void> {
-  await setImmediate();
-  await setImmediate();
-  if (signal.aborted) throw new InterruptedError();
-}
-
 interface MigrationResult {
   work: UpgradePlan;
   sources: InputFile[];
@@ -114,7 +107,7 @@ async function migrate(
     options.write ? specs.map(findSpecFolder) : [],
     context,
     async (): Promise<MigrationResult> => {
-      const gathered = await planUpgrade(paths, input, specs, target, onProgress);
+      const gathered = await planUpgrade(paths, input, specs, target, { signal, onProgress });
       if (options.write) await stopIfInterrupted(signal);
       const shouldWrite = options.write && !isStream && findUndecided(gathered.work).length === 0;
       return { ...gathered, failures: shouldWrite ? writeUpgradePlan(gathered.work) : [] };

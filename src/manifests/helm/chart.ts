@@ -48,6 +48,8 @@ const readRoot = (file: ChartFile | undefined): Cursor | undefined => file && ne
 
 /** A chart's templates and default values. It never changes: an edit gives a new chart. */
 export class Chart {
+  /** The contents of `values`. */
+  readonly defaults: unknown;
   private readonly helpers = new Map<string, { template: Template; block: BlockNode }>();
 
   private constructor(
@@ -59,6 +61,7 @@ export class Chart {
     readonly valuesFile: ChartFile | undefined,
     readonly values: Cursor | undefined = readRoot(valuesFile),
   ) {
+    this.defaults = values?.value;
     for (const template of templates)
       for (const [name, block] of template.helpers) this.helpers.set(name, { template, block });
   }

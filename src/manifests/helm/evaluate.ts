@@ -36,8 +36,13 @@ export function combineDependencies(results: readonly (Result | undefined)[]): R
   return (['cluster', 'values'] as const).find((source) => results.some((result) => result?.dependsOn === source));
 }
 
-function readValues({ values }: Chart, valuesKey: readonly string[]): Result {
-  return { value: values?.at(...valuesKey).value ?? null, origins: [{ valuesKey }], dependsOn: 'values', valuesKey };
+function readValues(chart: Chart, valuesKey: readonly string[]): Result {
+  return {
+    value: getValueAt(chart.defaults, ...valuesKey) ?? null,
+    origins: [{ valuesKey }],
+    dependsOn: 'values',
+    valuesKey,
+  };
 }
 
 function readField(

@@ -50,6 +50,8 @@ export interface Rendering {
 
 /** The values of these keys are computed. Every other value becomes a placeholder. */
 const TYPE_KEY = /^[\s-]*["']?(apiVersion|kind)["']?:/;
+/** A backend's port stays a placeholder, but its value tells whether it is a number. */
+const COMPUTED_KEY = /\b(apiVersion|kind|servicePort)["']?:/;
 const PRERELEASE_VERSION = /v\d(alpha|beta)\d/;
 /** Helpers that call each other can take any amount of time. */
 const MAX_HELPER_CALLS = 2000;
@@ -213,7 +215,7 @@ class LineWriter implements Output {
   writeAction(action: ActionNode, scope: Scope): void {
     const source = this.template.text.slice(action.start, action.end);
     const line = this.source.findLine(action.start);
-    const result = this.renderer.evaluateAction(action, scope);
+    const result = COMPUTED_KEY.test(this.current.text) ? this.renderer.evaluateAction(action, scope) : undefined;
     if (TYPE_KEY.test(this.current.text) && result !== undefined) {
       for (const [index, part] of formatPrinted(result.value).split(/\r?\n/).entries()) {
         // A helper without trim markers prints its value on a line of its own.

@@ -19,7 +19,7 @@ export async function planUpgrade(
   input: Repository,
   specs: readonly (string | undefined)[],
   target: UpgradeTarget & { version: string },
-  onProgress: ProgressListener,
+  { signal, onProgress }: { signal: AbortSignal; onProgress: ProgressListener },
 ): Promise<{ work: UpgradePlan; sources: InputFile[]; coverage: Coverage }> {
   if (specs.length > 0 && target.from < target.to) {
     throw new InputError(
@@ -47,10 +47,12 @@ export async function planUpgrade(
     findings: [input, ...userManifests].flatMap(({ findings }) => findings),
     paths: [...paths, ...userManifests.flatMap((entry) => entry.paths)],
   };
-  const work = mergeUpgradePlans(
-    ...folders.map((folder) => folder.work),
-    planManifestUpgrade(manifests, target, onProgress),
-  );
+  const others = planManifestUpgrade(manifests, target, onProgress);
+  // The editor of templates is loaded only for a chart.
+  const charts = manifests.files.some(({ chart, isChartValues }) => chart !== undefined || isChartValues)
+    ? [await (await import('./charts.ts')).planChartUpgrades(manifests, target, { others, signal, onProgress })]
+    : [];
+  const work = mergeUpgradePlans(...folders.map((folder) => folder.work), others, ...charts);
   // A kustomization outside the given paths may have brought one of the searched files into the migration.
   const parsed = new Set(work.coverage?.parsed);
   const onlySearched = searched.filter(({ path }) => !parsed.has(path));
