@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { load } from 'js-yaml';
 import { isMap, type KeyPath } from '../../model/spec.ts';
 import { ManifestFile } from '../edit/manifest-file.ts';
-import { joinPath, PRINTED_MAP, type RenderedDocument } from './documents.ts';
-import { hasPlaceholder } from './placeholders.ts';
+import { joinPath, PRINTED_MAP, type RenderedDocument } from './render/documents.ts';
+import { hasPlaceholder } from './render/placeholders.ts';
 
 /**
  * Kubernetes reads a null as a missing key. The key of a port that an action prints is chosen by that action, and

@@ -1,10 +1,10 @@
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import type { Capabilities } from './capabilities.ts';
 import { type Chart, printsManifests, type Template } from './chart.ts';
-import type { RenderedDocument } from './documents.ts';
-import type { Placeholders } from './placeholders.ts';
+import type { RenderedDocument } from './render/documents.ts';
+import type { Placeholders } from './render/placeholders.ts';
+import { type RenderedVariant, renderVariants } from './render/variants.ts';
 import type { DocumentUpgrader, UpgradedDocument } from './upgrade-document.ts';
-import { type RenderedVariant, renderVariants } from './variants.ts';
 
 /** What the steps of one chart's upgrade share. */
 export interface ChartContext {

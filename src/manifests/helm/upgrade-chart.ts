@@ -2,12 +2,12 @@ import type { Finding } from '../../model/finding.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import type { Chart } from './chart.ts';
 import { findWrongTemplates, type HelmRenderer, type RenderedFiles, splitHelmOutput } from './check-rendering.ts';
-import { type ChartEdit, editChart, needsChange } from './edit-chart.ts';
-import { Placeholders } from './placeholders.ts';
-import { listPrintedFields } from './printed-fields.ts';
-import { reportChart } from './report-chart.ts';
-import { reportChartSettings } from './report-settings.ts';
-import type { TemplateOutcome } from './report-template.ts';
+import { type ChartEdit, editChart, needsChange } from './edit/edit-chart.ts';
+import { listPrintedFields } from './edit/printed-fields.ts';
+import { Placeholders } from './render/placeholders.ts';
+import { reportChart } from './report/report-chart.ts';
+import type { TemplateOutcome } from './report/report-document.ts';
+import { reportChartSettings } from './report/report-settings.ts';
 import { type ChartContext, listDocuments, reviewTemplate, type TemplateReview } from './review-template.ts';
 import { createDocumentUpgrader } from './upgrade-document.ts';
 

@@ -1,6 +1,8 @@
 import type { SourceText, TextPosition } from './source-text.ts';
 
 const MAX_LINES = 80;
+/** How far apart the branches of a choice between API versions can be. */
+const CHOICE_LINES = 4;
 
 const CLUSTER_VERSION =
   /Capabilities|semverCompare|api-(versions|resources)|(kube|k8s|cluster|server)[\w.-]{0,20}(version|minor)|\bminor\b/i;
@@ -38,8 +40,25 @@ function listBlockConditions(lines: readonly string[], lineIndex: number): strin
   });
 }
 
+/** Whether the branches around this line choose among API versions, and none of them is a stable one. */
+function hasOnlyPrereleases(lines: readonly string[], lineIndex: number): boolean {
+  const nearby = lines
+    .slice(Math.max(0, lineIndex - CHOICE_LINES), lineIndex + CHOICE_LINES + 1)
+    .map((line) => line.slice(0, 400));
+  const values = nearby
+    .filter((line) => line === nearby[Math.min(lineIndex, CHOICE_LINES)] || !BRANCH.test(line))
+    .join('\n');
+  const versions = new Set(values.match(/(?<!Has "[^"]*)\b[a-z][a-z0-9.]*\/v\d\w*/g));
+  return (
+    nearby.some((line) => /\belse\b|\bternary\b|\s\?\s/.test(line)) &&
+    versions.size > 1 &&
+    [...versions].every((version) => /alpha|beta/.test(version))
+  );
+}
+
 /** Whether the file decides by the cluster's version if it uses the API version at this position. */
 export function isBehindVersionTest({ lines }: SourceText, { lineIndex, before, after }: TextPosition): boolean {
+  if (hasOnlyPrereleases(lines, lineIndex)) return false;
   const line = `${before} ${after}`;
   const ownLine = /\b(if|ternary)\b|\s\?\s|&&|\|\|/.test(line) ? [line] : [];
   return [...ownLine, ...listOpenConditions(lines, lineIndex), ...listBlockConditions(lines, lineIndex)].some((text) =>

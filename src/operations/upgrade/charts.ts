@@ -3,7 +3,7 @@ import { createLocalHost } from '../../host/transport/local-host.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { InputFile } from '../../manifests/edit/read-files.ts';
 import { readChart } from '../../manifests/helm/read-chart.ts';
-import { CHART_NOT_RENDERED } from '../../manifests/helm/report-chart.ts';
+import { CHART_NOT_RENDERED } from '../../manifests/helm/report/report-chart.ts';
 import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import type { Finding } from '../../model/finding.ts';

@@ -184,6 +184,12 @@ describe('what cannot be edited is an error, and the file stays', () => {
     ],
     ['a test that fails on the target', inTemplate(FAILS_FROM_25), 'templates/a.yaml:1', /excludes Kubernetes 1.34/],
     [
+      'a kind that the values choose',
+      inTemplate(formatWorkload('extensions/v1beta1 {{.Values.kind}}', ''), 'kind: Deployment'),
+      'templates/a.yaml:1',
+      /choose its kind/,
+    ],
+    [
       'a backend from a helper',
       inTemplate(
         formatIngress('apiVersion: extensions/v1beta1', '              {{- include "backend" . | nindent 14 }}'),

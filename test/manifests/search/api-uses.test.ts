@@ -54,6 +54,12 @@ describe('an error with its line and the replacement', () => {
       'batch/v1',
     ],
     ['a branch on a setting', `{% if backup_version is defined %}\n${CRON}{% endif %}`, 2, 'batch/v1'],
+    [
+      'a version test with no served branch',
+      `{% if kube_version %}\napiVersion: batch/v1beta1\n{% else %}\nx: batch/v2alpha1\n{% endif %}\nkind: CronJob`,
+      2,
+      'batch/v1',
+    ],
     ['what follows a closed version test', `{% if kube_version %}\na\n{% endif %}\n${CRON}`, 4, 'batch/v1'],
     ['what follows a glob', `rm -r /tmp/*\necho $\{#a}\ncat <<E\n${CRON}E\nls */ #}`, 4, 'batch/v1'],
     ["kubeadm's config", 'apiVersion: kubeadm.k8s.io/v1beta2\nkind: ClusterConfiguration', 1, 'kubeadm.k8s.io/v1beta4'],

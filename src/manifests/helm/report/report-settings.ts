@@ -1,16 +1,16 @@
 import { join, relative } from 'node:path';
-import { OLD_API_VERSIONS } from '../../catalog/api-lifetimes.ts';
-import type { Finding } from '../../model/finding.ts';
-import { findApiUses } from '../search/api-uses.ts';
-import { ADDON_API_REMOVED, reportApiUse } from '../search/report-uses.ts';
-import { hasApi } from './capabilities.ts';
-import type { Chart } from './chart.ts';
-import { joinPath, locateLines } from './documents.ts';
-import { meetsVersionConstraint } from './go-template/version-constraint.ts';
-import { renderHelper } from './render.ts';
-import { describeExcludedTarget, TEMPLATE_OUTDATED } from './report-template.ts';
-import type { ChartContext } from './review-template.ts';
-import { SourceLines } from './source-lines.ts';
+import { OLD_API_VERSIONS } from '../../../catalog/api-lifetimes.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { findApiUses } from '../../search/api-uses.ts';
+import { ADDON_API_REMOVED, reportApiUse } from '../../search/report-uses.ts';
+import { hasApi } from '../capabilities.ts';
+import type { Chart } from '../chart.ts';
+import { meetsVersionConstraint } from '../go-template/version-constraint.ts';
+import { joinPath, locateLines } from '../render/documents.ts';
+import { renderHelper } from '../render/interpreter.ts';
+import { SourceLines } from '../render/source-lines.ts';
+import type { ChartContext } from '../review-template.ts';
+import { describeExcludedTarget, TEMPLATE_OUTDATED } from './problems.ts';
 
 /** Lists the keys of the values that go to a subchart. */
 function listDependencies({ folder, metadata, templates }: Chart): string[] {

@@ -1,9 +1,9 @@
-import type { Splice } from '../edit/splices.ts';
-import type { Chart } from './chart.ts';
-import type { DocumentLine } from './documents.ts';
-import type { Origin } from './evaluate.ts';
+import type { Splice } from '../../edit/splices.ts';
+import type { Chart } from '../chart.ts';
+import type { DocumentLine } from '../render/documents.ts';
+import type { Origin } from '../render/evaluate.ts';
+import type { SourceLines } from '../render/source-lines.ts';
 import { EditRefusal } from './refusal.ts';
-import type { SourceLines } from './source-lines.ts';
 
 export interface FileSplice extends Splice {
   path: string;

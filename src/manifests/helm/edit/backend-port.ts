@@ -1,6 +1,6 @@
-import type { Chart } from './chart.ts';
-import type { Result } from './evaluate.ts';
-import type { Placeholders } from './placeholders.ts';
+import type { Chart } from '../chart.ts';
+import type { Result } from '../render/evaluate.ts';
+import type { Placeholders } from '../render/placeholders.ts';
 import { EditRefusal } from './refusal.ts';
 
 const PORT_LINE = /^(\s*)name:\s+(["']?)(.*?)\2(\s+#.*)?\s*$/;

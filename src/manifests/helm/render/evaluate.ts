@@ -1,9 +1,9 @@
-import { getValueAt } from '../../model/spec.ts';
-import { type Capabilities, hasApi } from './capabilities.ts';
-import type { Chart } from './chart.ts';
-import { FUNCTIONS, isTruthy } from './go-template/functions.ts';
-import type { Expression } from './go-template/pipeline.ts';
-import type { Range } from './go-template/syntax.ts';
+import { getValueAt } from '../../../model/spec.ts';
+import { type Capabilities, hasApi } from '../capabilities.ts';
+import type { Chart } from '../chart.ts';
+import { FUNCTIONS, isTruthy } from '../go-template/functions.ts';
+import type { Expression } from '../go-template/pipeline.ts';
+import type { Range } from '../go-template/syntax.ts';
 
 /** A place where a part of a value is written: a range of a template, or a key of `values.yaml`. */
 export type Origin = ({ path: string } & Range) | { valuesKey: readonly string[] };

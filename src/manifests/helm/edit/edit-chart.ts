@@ -1,12 +1,12 @@
-import { groupBy } from '../../util/group-by.ts';
+import { groupBy } from '../../../util/group-by.ts';
+import type { Chart } from '../chart.ts';
+import { matchesExpected } from '../compare.ts';
+import { joinPath, splitDocuments } from '../render/documents.ts';
+import { renderPartially } from '../render/render.ts';
+import { type ChartContext, listDocuments, type TemplateReview } from '../review-template.ts';
 import type { FileSplice } from './api-version.ts';
-import type { Chart } from './chart.ts';
-import { matchesExpected } from './compare.ts';
-import { joinPath, splitDocuments } from './documents.ts';
 import { isConvertedPath, refuseComputedStrategy } from './printed-fields.ts';
 import { EditRefusal } from './refusal.ts';
-import { renderPartially } from './render.ts';
-import { type ChartContext, listDocuments, type TemplateReview } from './review-template.ts';
 import { TemplateEdits } from './template-edits.ts';
 
 export interface ChartEdit {

@@ -1,12 +1,12 @@
+import type { Chart, Template } from '../chart.ts';
+import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from '../render/documents.ts';
+import { hasPlaceholder, type Placeholders } from '../render/placeholders.ts';
+import { SourceLines } from '../render/source-lines.ts';
 import { type FileSplice, spliceApiVersion } from './api-version.ts';
 import { formatBackendPort } from './backend-port.ts';
-import type { Chart, Template } from './chart.ts';
-import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from './documents.ts';
 import { type LineChange, listLineChanges } from './line-changes.ts';
-import { hasPlaceholder, type Placeholders } from './placeholders.ts';
 import { EditRefusal } from './refusal.ts';
 import { copyLabelsToSelector } from './selector.ts';
-import { SourceLines } from './source-lines.ts';
 
 interface Insertion {
   /** The line of the template that the new lines follow. */

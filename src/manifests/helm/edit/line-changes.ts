@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from './documents.ts';
+import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from '../render/documents.ts';
 
 /** `lines` take the place of a line of the document, or are added after it. */
 export interface LineChange {

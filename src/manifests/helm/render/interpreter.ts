@@ -1,18 +1,15 @@
-import type { Capabilities } from './capabilities.ts';
-import type { Chart, Template } from './chart.ts';
-import { combineDependencies, type Environment, evaluate, type Origin, type Result, type Scope } from './evaluate.ts';
-import { formatPrinted, isTruthy } from './go-template/functions.ts';
-import { type Expression, parsePipeline } from './go-template/pipeline.ts';
+import type { Capabilities } from '../capabilities.ts';
+import type { Chart } from '../chart.ts';
+import { formatPrinted, isTruthy } from '../go-template/functions.ts';
+import { type Expression, parsePipeline } from '../go-template/pipeline.ts';
 import {
   type ActionNode,
   type BlockNode,
   type Branch,
-  findPrintedIndent,
   isAssignment,
   type TemplateNode,
-} from './go-template/syntax.ts';
-import type { Placeholders } from './placeholders.ts';
-import { SourceLines } from './source-lines.ts';
+} from '../go-template/syntax.ts';
+import { combineDependencies, type Environment, evaluate, type Result, type Scope } from './evaluate.ts';
 
 /** One way through a template. */
 export interface Variant {
@@ -23,35 +20,6 @@ export interface Variant {
   takesBranches: boolean;
 }
 
-/** An action that prints whole lines, such as `toYaml`. They are left out of the rendering. */
-export interface Inclusion {
-  source: string;
-  indent: number | undefined;
-  /** The key of the values that it prints, with its default. */
-  values: Result | undefined;
-}
-
-export interface RenderedLine {
-  text: string;
-  /** The line of the template on which it starts. */
-  line: number;
-  /** Where the parts of the text are written. */
-  origins: Origin[];
-  inclusion?: Inclusion;
-}
-
-export interface Rendering {
-  lines: RenderedLine[];
-  /** The offset of a `fail` that the cluster's version leads to. There are then no lines. */
-  failsAt?: number;
-  /** The branches whose conditions were answered by the variant's choices. */
-  forks: { branch: Branch; key: string; values: Result[] }[];
-}
-
-/** The values of these keys are computed. Every other value becomes a placeholder. */
-const TYPE_KEY = /^[\s-]*["']?(apiVersion|kind)["']?:/;
-/** A backend's port stays a placeholder, but its value tells whether it is a number. */
-const COMPUTED_KEY = /\b(apiVersion|kind|servicePort)["']?:/;
 const PRERELEASE_VERSION = /v\d(alpha|beta)\d/;
 /** Helpers that call each other can take any amount of time. */
 const MAX_HELPER_CALLS = 2000;
@@ -65,7 +33,7 @@ interface BranchScope extends Scope {
 }
 
 /** Where the output of a template, or of a helper, goes. */
-interface Output {
+export interface Output {
   writeText(start: number, end: number): void;
   writeAction(action: ActionNode, scope: Scope): void;
   /** Returns whether the block was written as a whole. */
@@ -80,8 +48,12 @@ function listFields(expression: Expression): Expression[] {
   return isGroup && typeof expression.base !== 'string' ? listFields(expression.base) : [expression];
 }
 
-class Renderer implements Environment {
-  readonly rendering: Rendering = { lines: [], forks: [] };
+/** Runs a template for one variant, as far as its expressions can be computed. */
+export class Interpreter implements Environment {
+  /** The branches whose conditions were answered by the variant's choices. */
+  readonly forks: { branch: Branch; key: string; values: Result[] }[] = [];
+  /** The offset of a `fail` that the cluster's version leads to. */
+  failsAt: number | undefined;
   readonly capabilities: Capabilities;
   private calls = 0;
   private depth = 0;
@@ -143,7 +115,7 @@ class Renderer implements Environment {
       else if (node.type === 'block') this.walkBlock(node, scope, output);
       else if (isAssignment(node)) this.assign(node, scope, this.evaluateAction(node, scope));
       else if (!/^\s*(fail|break|continue)\b/.test(node.body)) output.writeAction(node, scope);
-      else if (scope.isCertain && this.depth === 0 && /^\s*fail/.test(node.body)) this.rendering.failsAt ??= node.start;
+      else if (scope.isCertain && this.depth === 0 && /^\s*fail/.test(node.body)) this.failsAt ??= node.start;
     }
   }
 
@@ -180,115 +152,14 @@ class Renderer implements Environment {
     const key = `${/\.Values\./.test(condition) ? '' : scope.key}:${condition.replaceAll('$.', '.').replace(/\s+/g, ' ')}`;
     const isNegated = not !== undefined;
     if (!choices.has(key)) choices.set(key, takesBranches !== isNegated);
-    this.rendering.forks.push({ branch, key, values: this.listValues(branch.head, scope) });
+    this.forks.push({ branch, key, values: this.listValues(branch.head, scope) });
     return choices.get(key) !== isNegated;
   }
 }
 
-/** Collects a template's output as lines, with placeholders for what is not known. */
-class LineWriter implements Output {
-  private readonly source: SourceLines;
-  private current: RenderedLine = { text: '', line: 0, origins: [] };
-
-  constructor(
-    private readonly renderer: Renderer,
-    private readonly template: Template,
-    private readonly placeholders: Placeholders,
-  ) {
-    this.source = SourceLines.of(template);
-  }
-
-  decide(condition: Result | undefined): boolean | undefined {
-    return condition === undefined || condition.dependsOn === 'values' ? undefined : isTruthy(condition.value);
-  }
-
-  writeText(start: number, end: number): void {
-    const { path, text } = this.template;
-    let at = start;
-    for (const [index, part] of text.slice(start, end).split('\n').entries()) {
-      if (index > 0) this.endLine();
-      this.append(part.replace(/\r$/, ''), at, [{ path, start: at, end: at + part.length }]);
-      at += part.length + 1;
-    }
-  }
-
-  writeAction(action: ActionNode, scope: Scope): void {
-    const source = this.template.text.slice(action.start, action.end);
-    const line = this.source.findLine(action.start);
-    const result = COMPUTED_KEY.test(this.current.text) ? this.renderer.evaluateAction(action, scope) : undefined;
-    if (TYPE_KEY.test(this.current.text) && result !== undefined) {
-      for (const [index, part] of formatPrinted(result.value).split(/\r?\n/).entries()) {
-        // A helper without trim markers prints its value on a line of its own.
-        if (index > 0 && !/:\s*$/.test(this.current.text)) this.endLine();
-        this.append(part, action.start, result.origins);
-      }
-      return;
-    }
-    const { hasText, indent } = this.source.at(line);
-    const printedIndent = findPrintedIndent(action);
-    if (printedIndent === undefined && (hasText || /^[\s-]*apiVersion:\s*$/.test(this.current.text))) {
-      this.append(this.placeholders.add(source, result), action.start);
-      return;
-    }
-    const [values, ...others] = this.renderer.listValues(action, scope);
-    this.endLine();
-    this.renderer.rendering.lines.push({
-      text: '',
-      line,
-      origins: [],
-      inclusion: {
-        source,
-        indent: hasText || !Number.isFinite(indent) ? printedIndent : indent,
-        values: others.length === 0 && !/\b(include|template)\b/.test(action.body) ? values : undefined,
-      },
-    });
-  }
-
-  /** A block within a value is one placeholder, so that its line can be edited. */
-  writeBlock({ start, end }: BlockNode): boolean {
-    const source = this.template.text.slice(start, end);
-    const before = this.template.text.slice(this.source.at(this.source.findLine(start)).start, start);
-    const isInValue = /: /.test(this.current.text) && /: /.test(before) && !/\n|indent \d/.test(source);
-    if (!isInValue || TYPE_KEY.test(this.current.text)) return false;
-    this.append(this.placeholders.add(source), start);
-    return true;
-  }
-
-  endLine(): void {
-    if (this.current.text.trim() !== '') this.renderer.rendering.lines.push(this.current);
-    this.current = { text: '', line: 0, origins: [] };
-  }
-
-  private append(text: string, offset: number, origins: readonly Origin[] = []): void {
-    if (this.current.text.trim() === '') this.current.line = this.source.findLine(offset);
-    this.current.text += text;
-    this.current.origins.push(...origins);
-  }
-}
-
-/**
- * Renders a template, or the helper of this name in it, as far as that is possible without a release's values. A
- * `range` runs once or not at all.
- */
-export function renderPartially(
-  chart: Chart,
-  template: Template,
-  helper: string | undefined,
-  variant: Variant,
-  placeholders: Placeholders,
-): Rendering {
-  const renderer = new Renderer(chart, variant);
-  const writer = new LineWriter(renderer, template, placeholders);
-  const nodes = helper === undefined ? template.nodes : (template.helpers.get(helper)?.branches[0]?.nodes ?? []);
-  renderer.walk(nodes, { path: template.path, dot: undefined, variables: new Map(), key: '' }, writer);
-  writer.endLine();
-  const { rendering } = renderer;
-  return rendering.failsAt === undefined ? rendering : { ...rendering, lines: [] };
-}
-
 /** Returns what a helper prints with the default values, if that can be known. */
 export function renderHelper(chart: Chart, name: string, capabilities: Capabilities): string | undefined {
-  const result = new Renderer(chart, { capabilities, choices: new Map(), takesBranches: false }).callHelper(
+  const result = new Interpreter(chart, { capabilities, choices: new Map(), takesBranches: false }).callHelper(
     name,
     undefined,
   );

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getValueAt, isMap } from '../../model/spec.ts';
-import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
-import { isTruthy } from './go-template/functions.ts';
-import { hasPlaceholder } from './placeholders.ts';
+import { getValueAt, isMap } from '../../../model/spec.ts';
+import { isTruthy } from '../go-template/functions.ts';
+import { type DocumentLine, joinPath, type RenderedDocument } from '../render/documents.ts';
+import { hasPlaceholder } from '../render/placeholders.ts';
+import type { ChartContext, TemplateReview } from '../review-template.ts';
 import { EditRefusal } from './refusal.ts';
-import type { ChartContext, TemplateReview } from './review-template.ts';
 
 /** For each old type, the maps and lists whose contents decide how it is converted. The root is the empty path. */
 const CONVERTED_PATHS: readonly [type: RegExp, paths: RegExp][] = [
@@ -76,8 +76,13 @@ export function listPrintedFields(context: ChartContext, { variants }: TemplateR
   return [...fields.values()];
 }
 
-/** The old defaults of a rolling update are invalid with the type `Recreate`, which the values may choose. */
+/** The old rollout defaults fit only one kind and one type of strategy, and the values may choose another. */
 export function refuseComputedStrategy({ lines, text }: RenderedDocument, upgraded: string): void {
+  const origins = lines.find(({ key, parent }) => key === 'kind' && parent.path === '')?.origins ?? [];
+  const countDefaults = (yaml: string): number => yaml.split(/maxSurge:|maxUnavailable:|OnDelete/).length;
+  if (countDefaults(upgraded) === countDefaults(text)) return;
+  if (origins.some((origin) => 'valuesKey' in origin))
+    throw new EditRefusal('the values choose its kind, and each kind has other rollout defaults');
   const isComputed = lines.some(
     (line) => line.key === 'type' && line.parent.path === 'spec.strategy' && hasPlaceholder(line.text),
   );

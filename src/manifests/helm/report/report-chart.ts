@@ -1,17 +1,12 @@
 import { join, relative, sep } from 'node:path';
-import type { Finding } from '../../model/finding.ts';
-import { groupBy } from '../../util/group-by.ts';
-import { API_REMOVED } from '../migrations/apis/index.ts';
-import type { RenderedFiles } from './check-rendering.ts';
-import {
-  describeMissingEdit,
-  describeOldObject,
-  listUnjudgedLines,
-  reportTemplate,
-  TEMPLATE_OUTDATED,
-  type TemplateOutcome,
-} from './report-template.ts';
-import type { ChartContext } from './review-template.ts';
+import type { Finding } from '../../../model/finding.ts';
+import { groupBy } from '../../../util/group-by.ts';
+import { API_REMOVED } from '../../migrations/apis/index.ts';
+import type { RenderedFiles } from '../check-rendering.ts';
+import type { ChartContext } from '../review-template.ts';
+import { describeMissingEdit, describeOldObject, TEMPLATE_OUTDATED } from './problems.ts';
+import type { TemplateOutcome } from './report-document.ts';
+import { listUnjudgedLines, reportTemplate } from './report-template.ts';
 
 /** What helm has shown of the edited chart. */
 export interface HelmCheck {

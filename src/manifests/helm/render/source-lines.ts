@@ -1,5 +1,5 @@
-import type { Template } from './chart.ts';
-import { type BlockNode, findPrintedIndent, isAssignment, type TemplateNode } from './go-template/syntax.ts';
+import type { Template } from '../chart.ts';
+import { type BlockNode, findPrintedIndent, isAssignment, type TemplateNode } from '../go-template/syntax.ts';
 
 /** One line of a template. Lines are counted from 0. */
 export interface SourceLine {

@@ -1,8 +1,8 @@
-import { type Chart, listCalledHelpers } from './chart.ts';
-import { type DocumentLine, joinPath, type RenderedDocument } from './documents.ts';
-import type { Placeholders } from './placeholders.ts';
+import { type Chart, listCalledHelpers } from '../chart.ts';
+import { type DocumentLine, joinPath, type RenderedDocument } from '../render/documents.ts';
+import type { Placeholders } from '../render/placeholders.ts';
+import type { SourceLine, SourceLines } from '../render/source-lines.ts';
 import { EditRefusal } from './refusal.ts';
-import type { SourceLine, SourceLines } from './source-lines.ts';
 
 const CHANGES_EACH_TIME = /\b(rand[A-Z]\w*|now|uuidv4)\b/;
 

@@ -1,9 +1,10 @@
-import type { Capabilities } from './capabilities.ts';
-import type { Chart, Template } from './chart.ts';
+import type { Capabilities } from '../capabilities.ts';
+import type { Chart, Template } from '../chart.ts';
+import type { Branch } from '../go-template/syntax.ts';
 import { type RenderedDocument, splitDocuments } from './documents.ts';
-import type { Branch } from './go-template/syntax.ts';
+import type { Variant } from './interpreter.ts';
 import type { Placeholders } from './placeholders.ts';
-import { type Rendering, renderPartially, type Variant } from './render.ts';
+import { type Rendering, renderPartially } from './render.ts';
 
 export interface RenderedVariant extends Pick<Rendering, 'failsAt'> {
   /** The helper that was rendered, or `undefined` for the template itself. */
