@@ -1,4 +1,4 @@
-import { API_REMOVALS, findApiRemoval } from '../../catalog/api-lifetimes.ts';
+import { API_REMOVALS, findApiRemoval, OLD_API_VERSIONS } from '../../catalog/api-lifetimes.ts';
 
 /** What a template sees as `.Capabilities`. */
 export interface Capabilities {
@@ -55,3 +55,7 @@ export function hasApi(name: string, { minor, isOffline }: Capabilities): boolea
     removals.some(({ removedIn }) => removedIn > minor && removedIn <= LAST_DEFAULT_BETA_REMOVAL)
   );
 }
+
+/** Whether this is an old API version in which the minor serves no kind at all. */
+export const isRemovedVersion = (apiVersion: string, minor: number): boolean =>
+  OLD_API_VERSIONS.includes(apiVersion) && hasApi(apiVersion, { minor }) === false;

@@ -84,6 +84,16 @@ export class Chart {
     return this.helpers.get(name);
   }
 
+  /** Returns the text of each helper that the source calls, directly or not. A missing one is `undefined`. */
+  expandHelpers(source: string, seen = new Set<string>()): (string | undefined)[] {
+    return listCalledHelpers(source).flatMap((name) => {
+      if (seen.size === seen.add(name).size) return [];
+      const { template, block } = this.findHelper(name) ?? {};
+      const text = template?.text.slice(block?.start, block?.end);
+      return [text, ...this.expandHelpers(text ?? '', seen)];
+    });
+  }
+
   /** Returns the chart with these texts, by path, in place of its own. */
   withTexts(texts: ReadonlyMap<string, string>): Chart {
     const { folder, metadata, valuesFile } = this;

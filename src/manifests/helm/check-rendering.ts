@@ -11,6 +11,12 @@ export type HelmRenderer = (
   switches: readonly (readonly string[])[],
 ) => Promise<HelmOutput>;
 
+export interface WrongTemplate {
+  path: string;
+  /** Completes the sentence "The template is not edited, because …". */
+  reason: string;
+}
+
 /** The documents that helm printed, by the path of their template. */
 export type RenderedFiles = Map<string, string[]>;
 
@@ -30,14 +36,16 @@ export function findWrongTemplates(
   original: RenderedFiles,
   edited: RenderedFiles,
   repeated: RenderedFiles = original,
-): string[] {
-  return [...new Set([...original.keys(), ...edited.keys()])].filter((path) => {
+): WrongTemplate[] {
+  return [...new Set([...original.keys(), ...edited.keys()])].flatMap((path) => {
     const [before = [], after = [], again = []] = [original, edited, repeated].map((files) => files.get(path));
     // What the values print may need changes of its own, which the edited chart then still needs.
     const [expected, actual, varied] = [before, after, again].map((texts) =>
       texts.map((text) => readDocumentValue(upgradeDocument(text).text)),
     );
     const random = new Set(listDifferences(expected, varied).map(String));
-    return listDifferences(expected, actual).some((difference) => !random.has(String(difference)));
+    const difference = listDifferences(expected, actual).find((keys) => !random.has(String(keys)));
+    const field = difference?.slice(1).join('.') || 'the objects';
+    return difference === undefined ? [] : { path, reason: `helm shows that ${field} would come out wrong` };
   });
 }

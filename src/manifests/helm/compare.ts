@@ -12,7 +12,7 @@ import { hasPlaceholder } from './render/placeholders.ts';
 function normalize(value: unknown, key?: string): unknown {
   if (Array.isArray(value)) return value.map((item) => normalize(item));
   if (!isMap(value)) return value;
-  if (key === 'port' && hasPlaceholder(String(value.name ?? value.number))) return key;
+  if (key === 'port' && hasPlaceholder(Object.values(value).join())) return key;
   if (key === 'annotations' && isDeepStrictEqual(value, load(PRINTED_MAP))) return null;
   const entries = Object.entries(value).map(([name, item]) => [name, normalize(item, name)]);
   return Object.fromEntries(entries.filter(([, item]) => item !== null));

@@ -43,3 +43,6 @@ export function readChart(folder: string, known: ReadonlyMap<string, ChartFile>)
   const [[valuesFile], [metadataFile]] = [read(join(folder, 'values.yaml')), read(join(folder, 'Chart.yaml'))];
   return Chart.parse(folder, listTemplates(folder).flatMap(read), valuesFile, metadataFile);
 }
+
+export const listArchives = (folder: string): string[] =>
+  listEntries(join(folder, 'charts'), false).filter((path) => path.endsWith('.tgz'));

@@ -48,7 +48,7 @@ function reviewDocument(document: RenderedDocument, upgraded: UpgradedDocument):
 /** The template itself is `undefined`. A helper is reviewed only if it may print an object. */
 function listParts(template: Template): (string | undefined)[] {
   const helpers = [...template.helpers].filter(([, { start, end }]) =>
-    /\bapiVersion["']?:/.test(template.text.slice(start, end)),
+    /\bapiVersion("|'?:)/.test(template.text.slice(start, end)),
   );
   return [...(printsManifests(template) ? [undefined] : []), ...helpers.map(([name]) => name)];
 }
@@ -77,3 +77,12 @@ export function reviewTemplate(context: ChartContext, template: Template, { only
 
 export const listDocuments = ({ variants }: TemplateReview): ReviewedDocument[] =>
   variants.flatMap(({ reviewed }) => reviewed);
+
+/** Lists the template's lines that are part of valid YAML in some variant. */
+export function listReadLines(review: TemplateReview): Set<number> {
+  return new Set(
+    listDocuments(review).flatMap(({ document, upgraded }) =>
+      upgraded.isValid ? document.lines.map(({ line }) => line) : [],
+    ),
+  );
+}

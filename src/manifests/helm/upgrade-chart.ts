@@ -1,9 +1,16 @@
+import { basename } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
 import type { Chart } from './chart.ts';
-import { findWrongTemplates, type HelmRenderer, type RenderedFiles, splitHelmOutput } from './check-rendering.ts';
+import {
+  findWrongTemplates,
+  type HelmRenderer,
+  type RenderedFiles,
+  splitHelmOutput,
+  type WrongTemplate,
+} from './check-rendering.ts';
 import { type ChartEdit, editChart, needsChange } from './edit/edit-chart.ts';
-import { listPrintedFields } from './edit/printed-fields.ts';
+import { findObstacleToEdit } from './edit/obstacles.ts';
 import { Placeholders } from './render/placeholders.ts';
 import { reportChart } from './report/report-chart.ts';
 import type { TemplateOutcome } from './report/report-document.ts';
@@ -18,6 +25,8 @@ export interface ChartOptions {
   findObstacle(path: string): string | undefined;
   /** `undefined` if helm is not installed. */
   render: HelmRenderer | undefined;
+  /** The packaged dependencies, which only helm can judge. */
+  archives: readonly string[];
 }
 
 /** The original chart as helm renders it with one set of values. */
@@ -50,31 +59,13 @@ async function renderBaselines(
   };
 }
 
-/** The conversion of a field that an action prints is only right if helm shows that it is. */
-function findUnconfirmed(
-  context: ChartContext,
-  review: TemplateReview,
-  baselines: readonly Baseline[],
-): string | undefined {
-  const field = listPrintedFields(context, review).find(({ type, isInHelper, isRightByDefault }) => {
-    const texts = baselines.flatMap(({ files }) =>
-      isInHelper ? [...files.values()].flat() : (files.get(review.template.path) ?? []),
-    );
-    const objects = texts.flatMap((text) => context.upgradeDocument(text).objects);
-    return !isRightByDefault && !objects.some(({ apiVersion, kind }) => `${apiVersion} ${kind}` === type);
-  });
-  return (
-    field && `line ${field.line + 1} prints ${field.path || 'a part of it'}, and helm has not shown what that holds`
-  );
-}
-
 /** Returns the edited chart's renderings, and the templates in them that are wrong. */
 async function checkEdit(
   context: ChartContext,
   { texts }: ChartEdit,
   baselines: readonly Baseline[],
   render: HelmRenderer | undefined,
-): Promise<{ renderings: RenderedFiles[]; wrong: string[] }> {
+): Promise<{ renderings: RenderedFiles[]; wrong: WrongTemplate[] }> {
   if (render === undefined || texts.size === 0) return { renderings: baselines.map(({ files }) => files), wrong: [] };
   const results = await Promise.all(
     baselines.map(async ({ switches, files }) => {
@@ -83,7 +74,11 @@ async function checkEdit(
         return 'manifests' in output ? splitHelmOutput(context.chart.folder, output.manifests) : undefined;
       };
       const edited = await renderFiles(texts);
-      if (edited === undefined) return { edited: files, wrong: [...texts.keys()] };
+      if (edited === undefined)
+        return {
+          edited: files,
+          wrong: [...texts.keys()].map((path) => ({ path, reason: 'helm cannot render the chart with that edit' })),
+        };
       const isSame = findWrongTemplates(context, files, edited).length === 0;
       return { edited, wrong: isSame ? [] : findWrongTemplates(context, files, edited, await renderFiles(NO_TEXTS)) };
     }),
@@ -104,12 +99,15 @@ async function editAndCheck(
     isGiven(path) && context.chart.owns(path) && findObstacle(path) === undefined;
   const edit = editChart(context, reviews, refused, mayEdit);
   const { renderings, wrong } = await checkEdit(context, edit, baselines, render);
-  if (wrong.length === 0) return { ...edit, renderings };
+  const [first] = wrong;
+  if (first === undefined) return { ...edit, renderings };
   const edited = reviews.filter(needsChange).flatMap(({ template: { path } }) => (edit.refusals.has(path) ? [] : path));
-  const blamed = edited.filter((path) => wrong.includes(path));
+  const blamed = wrong.filter(({ path }) => edited.includes(path));
   // A template that was not edited itself has changed through a helper, and it is not known whose edit that was.
-  const reason = 'helm then renders something else than upgrade makes of the original';
-  const added = (blamed.length > 0 ? blamed : edited).map((path) => [path, reason] as const);
+  const added =
+    blamed.length > 0
+      ? blamed.map(({ path, reason }) => [path, reason] as const)
+      : edited.map((path) => [path, `the edit would change what helm renders from ${basename(first.path)}`] as const);
   return editAndCheck(context, reviews, new Map([...refused, ...added]), baselines, options);
 }
 
@@ -129,7 +127,7 @@ export async function upgradeChart(
   for (const review of reviews) {
     const { path } = review.template;
     const reason = isGiven(path)
-      ? (findObstacle(path) ?? findUnconfirmed(context, review, baselines))
+      ? (findObstacle(path) ?? findObstacleToEdit(context, review, reviews))
       : 'it was not given';
     if (reason !== undefined) refused.set(path, reason);
   }
@@ -151,9 +149,16 @@ export async function upgradeChart(
     const movesApis = !refusals.has(path) && reduced[index] !== review;
     return isGiven(path) ? [{ review, refusal: (movesApis ? full.refusals : refusals).get(path), movesApis }] : [];
   });
-  const findings = reportChart(context, outcomes, { renderings, failure: texts.size > 0 ? failure : undefined });
+  const findings = reportChart(context, outcomes, {
+    renderings,
+    failure: texts.size > 0 ? failure : undefined,
+    archives: options.archives,
+  });
   return {
     texts,
-    findings: [...findings, ...reportChartSettings({ ...context, chart: chart.withTexts(texts) }, isGiven)],
+    findings: [
+      ...findings,
+      ...reportChartSettings(context, { texts, reviews }).filter(({ file = '' }) => isGiven(file)),
+    ],
   };
 }

@@ -1,14 +1,14 @@
-import { dirname, normalize, resolve } from 'node:path';
+import { basename, dirname, join, normalize, resolve, sep } from 'node:path';
 import { createLocalHost } from '../../host/transport/local-host.ts';
 import { createLinkGuard } from '../../manifests/edit/links.ts';
 import type { InputFile } from '../../manifests/edit/read-files.ts';
-import { readChart } from '../../manifests/helm/read-chart.ts';
+import { listArchives, readChart } from '../../manifests/helm/read-chart.ts';
 import { CHART_NOT_RENDERED } from '../../manifests/helm/report/report-chart.ts';
 import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ProgressListener } from '../../model/progress.ts';
-import { groupBy } from '../../util/group-by.ts';
+import { readTextFile } from '../../spec/text-file.ts';
 import { createHelmRenderer, isHelmInstalled } from './helm-renderer.ts';
 import { findTempFile } from './interrupted-write.ts';
 import { stopIfInterrupted } from './interruption.ts';
@@ -47,9 +47,14 @@ export async function planChartUpgrades(
   const findObstacle = (path: string): string | undefined => {
     if (guard(path) !== undefined) return 'a symbolic link leads out of the given folders';
     if (otherTexts.has(path)) return 'it is also changed as a manifest';
+    const schema = basename(path) === 'values.yaml' ? readTextFile(join(dirname(path), 'values.schema.json')) : null;
+    if (/v\d(alpha|beta)\d/.test(schema ?? '')) return "the chart's schema lists the versions that it may have";
     return findTempFile(path) && 'an earlier run did not finish writing it';
   };
-  const charts = [...groupBy(files, findChartFolder)].flatMap(([folder]) => folder ?? []);
+  // A subchart comes before its parent, which is then checked with the subchart's edits.
+  const charts = [...new Set(files.flatMap((file) => findChartFolder(file) ?? []))].sort(
+    (a, b) => resolve(b).split(sep).length - resolve(a).split(sep).length,
+  );
   const plans: UpgradePlan[] = [];
   for (const folder of charts) {
     onProgress({ text: 'Checking chart', current: plans.length + 1, total: charts.length });
@@ -57,8 +62,10 @@ export async function planChartUpgrades(
     const { texts, findings } = await upgradeChart(readChart(folder, known), target, {
       isGiven: (path) => known.has(resolve(path)),
       findObstacle,
+      archives: listArchives(folder),
       render: hasHelm ? createHelmRenderer(folder, { host, signal, minor: target.to, otherTexts }) : undefined,
     });
+    for (const [path, text] of texts) otherTexts.set(path, text);
     const changed = [...texts].map(([path, text]) => ({ source: known.get(resolve(path)) as InputFile, text }));
     const changes = changed.map(({ source, text }) => ({
       path: source.path,

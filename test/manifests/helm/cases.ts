@@ -109,6 +109,43 @@ export const CASES: Record<string, ChartCase> = {
     },
     values: [{ port: 'web' }],
   },
+  'ports in flow style, with a trim marker, and with white space': {
+    files: {
+      'values.yaml': 'port: 80\n',
+      'templates/_h.tpl': '{{- define "port" }} {{ .Values.port }}\n{{ end }}',
+      'templates/a.yaml': formatIngress(
+        'apiVersion: extensions/v1beta1',
+        '              { serviceName: a, servicePort: {{ .Values.port }} }',
+      ),
+      'templates/b.yaml': formatPortIngress('{{ .Values.port -}}').replace('{{ .Release.Name }}', 'b'),
+      'templates/c.yaml': formatPortIngress('{{ include "port" . }}').replace('{{ .Release.Name }}', 'c'),
+    },
+    values: [{ port: 'web' }],
+  },
+  'a switch between the old and the new API': {
+    files: {
+      'templates/a.yaml': formatIngress(
+        'apiVersion: {{ if .Values.old }}extensions/v1beta1{{ else }}networking.k8s.io/v1{{ end }}',
+        `              {{- if .Values.old }}
+              serviceName: a
+              servicePort: 80
+              {{- else }}
+              service: {name: a, port: {number: 80}}
+              {{- end }}
+            {{- if not .Values.old }}
+            pathType: Prefix
+            {{- end }}`,
+      ),
+    },
+    values: [{ old: true }],
+  },
+  'a schema for the values that lists the old version': {
+    files: {
+      'values.yaml': 'version: policy/v1beta1\n',
+      'values.schema.json': '{"properties": {"version": {"enum": ["policy/v1beta1"]}}}',
+      'templates/a.yaml': formatBudget('apiVersion: {{ .Values.version }}'),
+    },
+  },
   'a port that a block chooses': {
     files: { 'templates/a.yaml': formatPortIngress('{{ if .Values.tls }}443{{ else }}80{{ end }}') },
     values: [{ tls: true }],

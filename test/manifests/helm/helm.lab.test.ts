@@ -56,37 +56,47 @@ describe('with helm 3 and a real 1.34 server', () => {
 
 describe.each([3, 4] as const)('helm %i', (major) => {
   const lab = useComponent('helm', () => ({ helm: getLabBinary(HELMS[major], 'helm') }));
-  const printedPaths = (paths: string) => ({
-    'values.yaml': `enabled: false\npaths: ${paths}\n`,
-    'templates/a.yaml': `{{- if .Values.enabled }}\n${formatIngress('apiVersion: extensions/v1beta1', '              serviceName: a\n              servicePort: 80\n{{ toYaml .Values.paths | indent 10 }}')}{{- end }}\n`,
-    'templates/b.yaml': formatBudget('apiVersion: policy/v1beta1'),
-  });
-
   test('an edit that renders differently is not made, even in a template that is off by default', async () => {
-    const folder = makeChart(printedPaths('[{path: /b, backend: {serviceName: b, servicePort: 80}}]'));
+    const paths =
+      '              serviceName: a\n              servicePort: 80\n{{ .Files.Get "paths.txt" | indent 10 }}';
+    const folder = makeChart({
+      'values.yaml': 'enabled: false\n',
+      'paths.txt': '- backend: {serviceName: b, servicePort: 80}',
+      'templates/a.yaml': `{{- if .Values.enabled }}\n${formatIngress('apiVersion: extensions/v1beta1', paths)}{{- end }}\n`,
+      'templates/b.yaml': formatBudget('apiVersion: policy/v1beta1'),
+    });
+    const message = expect.stringContaining('helm shows that spec.rules.0.http.paths.1.backend');
     expect(await upgradeWith(lab().helm, folder)).toMatchObject({
       exitCode: 1,
       changed: ['templates/b.yaml'],
-      problems: [
-        {
-          id: 'template-outdated',
-          file: 'templates/a.yaml',
-          line: 2,
-          message: expect.stringContaining('helm then renders'),
-        },
-      ],
+      problems: [{ id: 'template-outdated', file: 'templates/a.yaml', line: 2, message }],
     });
   });
 
-  test('an edit that only helm can confirm is made', async () => {
+  test("a subchart's helper is edited, and its parent is checked with that edit", async () => {
     const folder = makeChart({
-      'templates/_h.tpl': '{{ define "strategy" }}type: Recreate{{ end }}',
-      'templates/a.yaml': formatWorkload(
-        'extensions/v1beta1 Deployment',
-        '\n  strategy: {{ include "strategy" . | nindent 4 }}',
-      ),
+      'charts/lib/Chart.yaml': `${CHART_YAML.replace('shop', 'lib')}type: library\n`,
+      'charts/lib/templates/_h.tpl': `{{ define "web" }}\n${formatWorkload('extensions/v1beta1 Deployment', '')}{{ end }}`,
+      'templates/a.yaml': '{{ include "web" . }}',
     });
-    expect(await upgradeWith(lab().helm, folder)).toEqual({ exitCode: 0, changed: ['templates/a.yaml'], problems: [] });
+    expect(await upgradeWith(lab().helm, folder)).toEqual({
+      exitCode: 0,
+      changed: ['charts/lib/templates/_h.tpl'],
+      problems: [],
+    });
+  });
+
+  test('an old version that a subchart gets from its parent is an error', async () => {
+    const folder = makeChart({
+      'charts/db/Chart.yaml': CHART_YAML.replace('shop', 'db'),
+      'charts/db/templates/a.yaml': formatBudget('apiVersion: {{ include "v" . }}'),
+      'templates/_h.tpl': '{{ define "v" }}policy/v1beta1{{ end }}',
+    });
+    const { exitCode, problems } = await upgradeWith(lab().helm, folder);
+    expect([exitCode, problems[0].message]).toEqual([
+      1,
+      expect.stringContaining('dependency db renders policy/v1beta1'),
+    ]);
   });
 
   test('an old version that only the rendering shows is an error', async () => {

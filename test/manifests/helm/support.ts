@@ -13,7 +13,7 @@ export async function upgradeChartFiles(files: Record<string, string>, { to = 34
   const { texts, findings } = await upgradeChart(
     chart,
     { to, from },
-    { isGiven: (path) => path !== join('c', notGiven), findObstacle: () => undefined, render: undefined },
+    { isGiven: (path) => path !== join('c', notGiven), findObstacle: () => undefined, render: undefined, archives: [] },
   );
   const changed = Object.fromEntries([...texts].map(([path, text]) => [path.slice(2), text]));
   return {

@@ -51,6 +51,29 @@ describe('edits', () => {
     expect(changed).toEqual({ 'templates/a.yaml': formatBudget('apiVersion: policy/v1') });
   });
 
+  test.each([
+    [
+      'a value that is compared',
+      '.Values.v',
+      { 'values.yaml': 'v: policy/v1beta1', 'templates/b.yaml': '{{ if eq .Values.v "x" }}{{ end }}' },
+    ],
+    ['a global value', '.Values.global.v', { 'values.yaml': 'global: {v: policy/v1beta1}' }],
+    [
+      'a helper that a subchart calls',
+      'include "v" .',
+      {
+        'templates/_h.tpl': '{{ define "v" }}policy/v1beta1{{ end }}',
+        'charts/db/templates/a.yaml': '{{ include "v" . }}',
+      },
+    ],
+  ])('%s stays, and the template names the version', async (_, action, files) => {
+    const { changed } = await upgradeChartFiles({
+      ...files,
+      'templates/a.yaml': formatBudget(`apiVersion: {{ ${action} }}`),
+    });
+    expect(changed).toEqual({ 'templates/a.yaml': formatBudget('apiVersion: policy/v1') });
+  });
+
   test('a helper that a PodSecurityPolicy shares stays', async () => {
     const header = 'apiVersion: {{ include "v" . }}';
     const result = await upgradeChartFiles({
@@ -161,6 +184,11 @@ kind: PodSecurityPolicy
 
 describe('what cannot be edited is an error, and the file stays', () => {
   const inTemplate = (text: string, values = '') => ({ 'templates/a.yaml': text, 'values.yaml': values });
+  const withHelper = (helper: string, text: string) => ({
+    'templates/_h.tpl': `{{- define "h" -}}\n${helper}\n{{- end }}`,
+    'templates/a.yaml': text,
+  });
+  const INGRESS_HEAD = 'apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata:\n  name: a\n';
   test.each<[string, Record<string, string>, string, RegExp]>([
     [
       'no branch for the target',
@@ -190,12 +218,83 @@ describe('what cannot be edited is an error, and the file stays', () => {
       /choose its kind/,
     ],
     [
+      'a spec that a helper prints',
+      withHelper('spec:\n  backend: {serviceName: a, servicePort: 80}', `${INGRESS_HEAD}{{ include "h" . }}\n`),
+      'templates/a.yaml:1',
+      /line 5 prints a helper, which has fields/,
+    ],
+    [
+      'a head that a helper prints',
+      withHelper(INGRESS_HEAD, '{{ include "h" . }}\nspec:\n  rules: []\n'),
+      'templates/_h.tpl:2',
+      /only a part/,
+    ],
+    [
+      'an object that is merged with another',
+      withHelper(formatPortIngress('80'), '{{ merge .Values.more (include "h" . | fromYaml) | toYaml }}'),
+      'templates/_h.tpl:2',
+      /only a part/,
+    ],
+    [
+      'a random pod label from a helper',
+      withHelper(
+        'run: {{ uuidv4 }}',
+        formatWorkload('apps/v1beta1 Deployment', '', '\n        {{- include "h" . | nindent 8 }}'),
+      ),
+      'templates/a.yaml:1',
+      /random/,
+    ],
+    [
+      'old metrics in the values',
+      inTemplate(
+        'apiVersion: autoscaling/v2beta1\nkind: HorizontalPodAutoscaler\nspec:\n  metrics:\n{{ toYaml .Values.m | indent 4 }}',
+        'm: [{resource: {targetAverageValue: 1}}]',
+      ),
+      'templates/a.yaml:1',
+      /the value m, which has fields/,
+    ],
+    [
+      "a budget's selector that is empty by default",
+      inTemplate(
+        `${formatBudget('apiVersion: policy/v1beta1')}  selector:\n    matchLabels: {{ toYaml .Values.s | nindent 6 }}`,
+        's: {}',
+      ),
+      'templates/a.yaml:1',
+      /selects every pod/,
+    ],
+    [
+      'a failure policy that may be empty',
+      inTemplate(
+        'apiVersion: admissionregistration.k8s.io/v1beta1\nkind: MutatingWebhookConfiguration\nwebhooks:\n- sideEffects: None\n  failurePolicy: {{ .Values.p }}\n',
+      ),
+      'templates/a.yaml:1',
+      /lose its old default/,
+    ],
+    [
+      'an object in a dict',
+      inTemplate('\n{{ dict "apiVersion" "policy/v1beta1" "kind" .Values.k | toYaml }}'),
+      'templates/a.yaml:2',
+      /put together/,
+    ],
+    [
+      'a kind from a range',
+      inTemplate('{{- range .Values.k }}\napiVersion: policy/v1beta1\nkind: {{ . }}\n{{- end }}'),
+      'templates/a.yaml:2',
+      /put together/,
+    ],
+    [
+      'a version that cannot be traced to the values',
+      inTemplate(formatBudget('apiVersion: {{ index .Values "all" "budget" }}'), 'all:\n  budget: policy/v1beta1\n'),
+      'values.yaml:2',
+      /policy\/v1beta1/,
+    ],
+    [
       'a backend from a helper',
       inTemplate(
         formatIngress('apiVersion: extensions/v1beta1', '              {{- include "backend" . | nindent 14 }}'),
       ),
       'templates/a.yaml:1',
-      /line 11 prints spec.rules.http.paths.backend/,
+      /line 11 prints a helper, which is not in the chart/,
     ],
     [
       'a strategy whose type the values choose',
@@ -213,7 +312,7 @@ describe('what cannot be edited is an error, and the file stays', () => {
         's: {}',
       ),
       'templates/a.yaml:1',
-      /prints spec.strategy/,
+      /the value s, which would need the old rollout defaults/,
     ],
     [
       'a random pod label',

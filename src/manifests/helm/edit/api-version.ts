@@ -1,5 +1,5 @@
 import type { Splice } from '../../edit/splices.ts';
-import type { Chart } from '../chart.ts';
+import { type Chart, listCalledHelpers } from '../chart.ts';
 import type { DocumentLine } from '../render/documents.ts';
 import type { Origin } from '../render/evaluate.ts';
 import type { SourceLines } from '../render/source-lines.ts';
@@ -11,16 +11,38 @@ export interface FileSplice extends Splice {
 
 const readValue = ({ text }: DocumentLine): string => /:\s*["']?([^\s"']*)/.exec(text)?.[1] ?? '';
 
-function findWrittenText(chart: Chart, origin: Origin): { path: string; start: number; text: string } | undefined {
+interface WrittenText {
+  path: string;
+  start: number;
+  text: string;
+  /** Whether something depends on it that the check of this chart's variants does not see. */
+  isShared: boolean;
+}
+
+/** A subchart gets the global values, and a comparison would still expect the old version. */
+function isSharedValue({ templates }: Chart, keys: readonly string[]): boolean {
+  const isCompared = (line: string): boolean =>
+    line.includes(`.${keys.at(-1)}`) && /\b(eq|ne|contains|has\w+|regex\w+)\s|:?= /.test(line);
+  return keys[0] === 'global' || templates.some(({ text }) => text.split('\n').some(isCompared));
+}
+
+function findWrittenText(chart: Chart, origin: Origin): WrittenText | undefined {
   if ('path' in origin) {
-    const text = chart.templates.find(({ path }) => path === origin.path)?.text.slice(origin.start, origin.end);
-    return { ...origin, text: text ?? '' };
+    const template = chart.templates.find(({ path }) => path === origin.path);
+    const called = chart.templates.flatMap(({ path, text }) => (chart.owns(path) ? [] : listCalledHelpers(text)));
+    const isShared = called.some((name) => template?.helpers.has(name));
+    return { ...origin, text: template?.text.slice(origin.start, origin.end) ?? '', isShared };
   }
   const { values, valuesFile } = chart;
   const node = values?.document.find(origin.valuesKey)?.node;
   if (values === undefined || valuesFile === undefined || node?.type !== 'scalar') return undefined;
   const start = valuesFile.text.indexOf(values.document.original) + node.start;
-  return { path: valuesFile.path, start, text: valuesFile.text.slice(start, start + node.end - node.start) };
+  return {
+    path: valuesFile.path,
+    start,
+    text: valuesFile.text.slice(start, start + node.end - node.start),
+    isShared: isSharedValue(chart, origin.valuesKey),
+  };
 }
 
 /**
@@ -44,7 +66,7 @@ export function spliceApiVersion(
   for (const [from = '', text = ''] of replacements) {
     const place = written.find((candidate) => candidate.text.includes(from));
     if (place === undefined) continue;
-    if (place.path !== source.template.path && !mayEdit(place.path)) break;
+    if (place.path !== source.template.path && (place.isShared || !mayEdit(place.path))) break;
     const start = place.start + place.text.indexOf(from);
     return { path: place.path, start, end: start + from.length, text };
   }

@@ -1,10 +1,12 @@
 import type { Chart } from '../chart.ts';
+import type { DocumentLine } from '../render/documents.ts';
 import type { Result } from '../render/evaluate.ts';
-import type { Placeholders } from '../render/placeholders.ts';
+import { hasPlaceholder, type Placeholders } from '../render/placeholders.ts';
 import { EditRefusal } from './refusal.ts';
 
-const PORT_LINE = /^(\s*)name:\s+(["']?)(.*?)\2(\s+#.*)?\s*$/;
-const ACTION = /^\{\{\s*(.*?)(?:\s*\|\s*s?quote)?\s*\}\}$/;
+const BLOCK_PORT = /(?<=^\s*)name: +(["']?)([\w-]+)\1/g;
+const FLOW_PORT = /(?<=port: \{)name: +(["']?)([\w-]+)\1/g;
+const ACTION = /^\{\{\s*(.*?)(?:\s*\|\s*s?quote)?(?:\s+-|\s*)\}\}$/;
 
 /** A value that the chart also prints as the port of a Service or a container can only be a number. */
 function isAlwaysNumber({ templates }: Chart, result: Result | undefined): boolean {
@@ -16,22 +18,17 @@ function isAlwaysNumber({ templates }: Chart, result: Result | undefined): boole
   return result.valuesKey !== undefined && templates.some(({ text }) => use.test(text));
 }
 
-/**
- * v1 has one key for a port's number and another for its name. This takes the line `name: …` of a port that has a
- * placeholder, and returns the template's line with the right key. If the values decide, the line chooses it.
- */
-export function formatBackendPort(chart: Chart, placeholders: Placeholders, line: string): string {
-  const [, indent = '', , value = '', comment = ''] = PORT_LINE.exec(line) ?? [];
+/** Returns the key and the value of a port that has a placeholder. If the values decide, the text chooses the key. */
+function formatPort(chart: Chart, placeholders: Placeholders, quote: string, value: string): string {
   const source = placeholders.restore(value);
-  const fixedText = source.replace(/\{\{.*\}\}/s, '');
   const isChoice = /\{\{-?\s*(if|with)\b/.test(source);
-  if (/\D/.test(fixedText)) return placeholders.restore(line);
   const choices = isChoice
     ? source.split(/\{\{-?\s*(?:if|else|end)\b.*?\}\}/).flatMap((part) => part.trim() || [])
     : [];
-  if (isChoice && choices.every((choice) => /^\d*[a-z][\w-]*$/.test(choice))) return placeholders.restore(line);
-  const written = (key: string, text: string): string => `${indent}${key}: ${text}${placeholders.restore(comment)}`;
-  if (isChoice && choices.every((choice) => /^\d+$/.test(choice))) return written('number', source);
+  const hasLetters = /\D/.test(source.replace(/\{\{.*\}\}/s, ''));
+  if (hasLetters || (isChoice && choices.every((choice) => /^\d*[a-z][\w-]*$/.test(choice))))
+    return `name: ${quote}${source}${quote}`;
+  if (isChoice && choices.every((choice) => /^\d+$/.test(choice))) return `number: ${source}`;
   const pipeline =
     source.lastIndexOf('{{') === 0 ? ACTION.exec(source)?.[1]?.replace(/^template\b/, 'include') : undefined;
   if (pipeline === undefined)
@@ -39,7 +36,21 @@ export function formatBackendPort(chart: Chart, placeholders: Placeholders, line
   const isNumber =
     /\|\s*int(64)?$|^int(64)?\s/.test(pipeline) ||
     placeholders.listResults(value).every((result) => isAlwaysNumber(chart, result));
-  const operand = /\s/.test(pipeline) ? `(${pipeline})` : pipeline;
-  const printed = /quote/.test(source) ? `{{ ${pipeline} }}` : source;
-  return written(isNumber ? 'number' : `{{ if int ${operand} }}number{{ else }}name{{ end }}`, printed);
+  // A helper often prints white space around its value.
+  const tested = /^(include|tpl)\b/.test(pipeline) ? `${pipeline} | trim` : pipeline;
+  const key = isNumber
+    ? 'number'
+    : `{{ if int ${/\s/.test(tested) ? `(${tested})` : tested} }}number{{ else }}name{{ end }}`;
+  return `${key}: ${source.replace(/\s*\|\s*s?quote(?=\s*-?\}\}$)/, '')}`;
+}
+
+/**
+ * v1 has one key for a port's number and another for its name, and the conversion takes a placeholder for a name. This
+ * returns the text of a converted line with the right keys.
+ */
+export function choosePortKeys(chart: Chart, placeholders: Placeholders, { text, parent }: DocumentLine): string {
+  const isPortLine = /[bB]ackend\.service\.port$/.test(parent.path);
+  return text.replace(isPortLine ? BLOCK_PORT : FLOW_PORT, (entry, quote: string, value: string) =>
+    hasPlaceholder(value) ? formatPort(chart, placeholders, quote, value) : entry,
+  );
 }

@@ -1,11 +1,10 @@
 import { groupBy } from '../../../util/group-by.ts';
 import type { Chart } from '../chart.ts';
 import { matchesExpected } from '../compare.ts';
-import { joinPath, splitDocuments } from '../render/documents.ts';
+import { splitDocuments } from '../render/documents.ts';
 import { renderPartially } from '../render/render.ts';
-import { type ChartContext, listDocuments, type TemplateReview } from '../review-template.ts';
+import { type ChartContext, listDocuments, type ReviewedVariant, type TemplateReview } from '../review-template.ts';
 import type { FileSplice } from './api-version.ts';
-import { isConvertedPath, refuseComputedStrategy } from './printed-fields.ts';
 import { EditRefusal } from './refusal.ts';
 import { TemplateEdits } from './template-edits.ts';
 
@@ -22,33 +21,14 @@ export function needsChange(review: TemplateReview): boolean {
   return listDocuments(review).some(({ document, upgraded }) => upgraded.text !== document.text);
 }
 
-/** A line that is never part of valid YAML cannot be converted. */
-function refuseUnreadLines(review: TemplateReview): void {
-  const documents = listDocuments(review);
-  const types = new Map(documents.flatMap(({ movedType, kindLine }) => (movedType ? [[kindLine, movedType]] : [])));
-  const read = new Set(
-    documents.flatMap(({ document, upgraded }) => (upgraded.isValid ? document.lines.map(({ line }) => line) : [])),
-  );
-  for (const { document, kindLine } of documents) {
-    const type = types.get(kindLine) ?? '';
-    const unread = document.lines.find(
-      ({ line, parent, key }) => !read.has(line) && isConvertedPath(type, joinPath(parent.path, key)),
-    );
-    if (unread !== undefined) throw new EditRefusal(`the branch with line ${unread.line + 1} cannot be read as YAML`);
-  }
-}
-
 function listTemplateSplices(
   { chart, placeholders }: ChartContext,
   review: TemplateReview,
   mayEdit: MayEdit,
 ): FileSplice[] {
-  refuseUnreadLines(review);
   const edits = new TemplateEdits(chart, review.template, placeholders, mayEdit);
-  for (const { document, upgraded } of listDocuments(review)) {
-    refuseComputedStrategy(document, upgraded.text);
-    edits.add(document, upgraded.text);
-  }
+  for (const { document, upgraded } of listDocuments(review)) edits.add(document, upgraded.text);
+  for (const { document } of listDocuments(review)) edits.yieldToOwnKeys(document);
   for (const { document, upgraded } of review.alternatives) edits.add(document, upgraded.text, { onlyVersions: true });
   return edits.listSplices();
 }
@@ -69,18 +49,18 @@ function applySplices({ templates, valuesFile }: Chart, splices: readonly FileSp
   return texts;
 }
 
-/** Whether each variant of the edited template is the upgraded variant of the original, or else is unchanged. */
-function rendersAsExpected(
+/** Finds a variant of the edited template that is not the upgraded variant of the original, or else unchanged. */
+function findWrongVariant(
   { placeholders }: ChartContext,
   edited: Chart,
   review: TemplateReview,
   isEdited: boolean,
-): boolean {
+): ReviewedVariant | undefined {
   const template = edited.templates.find(({ path }) => path === review.template.path) ?? review.template;
-  return review.variants.every(({ helper, variant, reviewed }) => {
+  return review.variants.find(({ helper, variant, reviewed }) => {
     const replayed = { ...variant, choices: new Map(variant.choices) };
     const documents = splitDocuments(renderPartially(edited, template, helper, replayed, placeholders).lines);
-    return (
+    return !(
       documents.length === reviewed.length &&
       documents.every((actual, index) => {
         const { document, upgraded } = reviewed[index] as (typeof reviewed)[number];
@@ -92,12 +72,22 @@ function rendersAsExpected(
   });
 }
 
+function describeWrongVariant({ variants }: TemplateReview, wrong: ReviewedVariant): string {
+  const listLines = ({ documents }: ReviewedVariant): number[] =>
+    documents.flatMap(({ lines }) => lines.map(({ line }) => line));
+  const others = variants.filter((variant) => variant !== wrong).map((variant) => new Set(listLines(variant)));
+  const own = listLines(wrong).find((line) => others.some((lines) => !lines.has(line)));
+  return own === undefined
+    ? 'its branches need different edits'
+    : `the branch with line ${own + 1} needs another edit than the rest`;
+}
+
 function tryEdit(
   context: ChartContext,
   reviews: readonly TemplateReview[],
   refused: ReadonlyMap<string, string>,
   mayEdit: MayEdit,
-): ChartEdit & { wrong: TemplateReview[] } {
+): ChartEdit & { wrong: (readonly [path: string, reason: string])[] } {
   const refusals = new Map(refused);
   const splices = reviews.filter(needsChange).flatMap((review) => {
     const { path } = review.template;
@@ -111,9 +101,11 @@ function tryEdit(
   });
   const texts = applySplices(context.chart, splices);
   const edited = context.chart.withTexts(texts);
-  const wrong = reviews.filter(
-    (review) => splices.length > 0 && !rendersAsExpected(context, edited, review, !refusals.has(review.template.path)),
-  );
+  const wrong = (splices.length === 0 ? [] : reviews).flatMap((review) => {
+    const { path } = review.template;
+    const variant = findWrongVariant(context, edited, review, !refusals.has(path));
+    return variant === undefined ? [] : [[path, describeWrongVariant(review, variant)] as const];
+  });
   return { texts, refusals, wrong };
 }
 
@@ -131,9 +123,10 @@ export function editChart(
   if (shared.wrong.length === 0) return shared;
   const separate = tryEdit(context, reviews, refused, () => false);
   if (separate.wrong.length === 0) return separate;
-  const suspects = separate.wrong.filter(({ template }) => separate.texts.has(template.path));
-  const paths = suspects.length > 0 ? suspects.map(({ template }) => template.path) : [...separate.texts.keys()];
-  const reason = 'no edit was found that is right for all of its branches';
-  if (paths.length === 0) return { texts: new Map(), refusals: separate.refusals };
-  return editChart(context, reviews, new Map([...refused, ...paths.map((path) => [path, reason] as const)]), mayEdit);
+  const suspects = separate.wrong.filter(([path]) => separate.texts.has(path));
+  const added =
+    suspects.length > 0
+      ? suspects
+      : [...separate.texts.keys()].map((path) => [path, 'the edit would change what another template prints'] as const);
+  return editChart(context, reviews, new Map([...refused, ...added]), mayEdit);
 }

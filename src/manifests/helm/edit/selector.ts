@@ -1,10 +1,14 @@
-import { type Chart, listCalledHelpers } from '../chart.ts';
+import type { Chart } from '../chart.ts';
 import { type DocumentLine, joinPath, type RenderedDocument } from '../render/documents.ts';
 import type { Placeholders } from '../render/placeholders.ts';
 import type { SourceLine, SourceLines } from '../render/source-lines.ts';
 import { EditRefusal } from './refusal.ts';
 
-const CHANGES_EACH_TIME = /\b(rand[A-Z]\w*|now|uuidv4)\b/;
+const CHANGES_EACH_TIME = /\{\{[^}]*(?<![\w.$"-])(rand[A-Z]\w*|now|uuidv4)\b/;
+const CHANGES_WITH_CHART = /\.Chart\.(App)?Version|\.Release\.Revision/;
+
+const usesAny = (chart: Chart, source: string, pattern: RegExp): boolean =>
+  [source, ...chart.expandHelpers(source)].some((text) => pattern.test(text ?? ''));
 
 function outdent({ text, hasText, indent }: SourceLine, columns: number): string {
   const moved = text.replace(/\b(n?indent +)(\d+)/g, (_, name, spaces) => `${name}${Number(spaces) - columns}`);
@@ -17,6 +21,7 @@ function outdent({ text, hasText, indent }: SourceLine, columns: number): string
  * Returns the lines, and the line of the template that they go before.
  */
 export function copyLabelsToSelector(
+  chart: Chart,
   source: SourceLines,
   { lines }: RenderedDocument,
 ): { before: number; lines: string[] } {
@@ -36,7 +41,7 @@ export function copyLabelsToSelector(
     throw new EditRefusal(
       'its pod labels, which the selector must repeat, depend on a block or a variable in the pod template',
     );
-  if (copied.some(({ text }) => text.includes('{{') && CHANGES_EACH_TIME.test(text.slice(text.indexOf('{{')))))
+  if (copied.some(({ text }) => usesAny(chart, text, CHANGES_EACH_TIME)))
     throw new EditRefusal('one of its pod labels is random or has the time in it, so no selector can repeat it');
   // A helper that indents its own lines only fits in the column that it was written for.
   const step = labels.column - metadata.column;
@@ -50,16 +55,6 @@ export function copyLabelsToSelector(
   };
 }
 
-/** Returns the text of the actions, and of the helpers that they call. */
-function expandHelpers(chart: Chart, source: string, seen = new Set<string>()): string[] {
-  const called = listCalledHelpers(source).flatMap((name) => {
-    const helper = seen.has(name) ? undefined : chart.findHelper(name);
-    seen.add(name);
-    return helper ? expandHelpers(chart, helper.template.text.slice(helper.block.start, helper.block.end), seen) : [];
-  });
-  return [source, ...called];
-}
-
 /** If the upgrade adds a selector, returns the line of a pod label that is different in each version of the chart. */
 export function findChangingLabel(
   chart: Chart,
@@ -71,8 +66,6 @@ export function findChangingLabel(
   return [...lines, ...inclusions].find(
     (line) =>
       line.parent.path === 'spec.template.metadata.labels' &&
-      expandHelpers(chart, line.inclusion?.source ?? placeholders.restore(line.text)).some((source) =>
-        /\.Chart\.(App)?Version|\.Release\.Revision/.test(source),
-      ),
+      usesAny(chart, line.inclusion?.source ?? placeholders.restore(line.text), CHANGES_WITH_CHART),
   )?.line;
 }

@@ -1,9 +1,9 @@
 import type { Chart, Template } from '../chart.ts';
 import { type DocumentLine, findIndent, locateLines, type RenderedDocument } from '../render/documents.ts';
-import { hasPlaceholder, type Placeholders } from '../render/placeholders.ts';
+import type { Placeholders } from '../render/placeholders.ts';
 import { SourceLines } from '../render/source-lines.ts';
 import { type FileSplice, spliceApiVersion } from './api-version.ts';
-import { formatBackendPort } from './backend-port.ts';
+import { choosePortKeys } from './backend-port.ts';
 import { type LineChange, listLineChanges } from './line-changes.ts';
 import { EditRefusal } from './refusal.ts';
 import { copyLabelsToSelector } from './selector.ts';
@@ -23,8 +23,6 @@ interface Insertion {
 }
 
 const hasLine = ({ lines }: RenderedDocument, wanted: number): boolean => lines.some(({ line }) => line === wanted);
-const isWorkload = ({ lines }: RenderedDocument): boolean =>
-  lines.some(({ key, parent }) => key === 'template' && parent.path === 'spec');
 
 /** Returns the template's line that opens the map or list which a line added after `at` would be in. */
 function findParentLine({ lines }: RenderedDocument, at: DocumentLine, added: DocumentLine): number {
@@ -59,12 +57,16 @@ export class TemplateEdits {
   /** Throws an `EditRefusal` if a change has no place in the template. */
   add(document: RenderedDocument, upgraded: string, { onlyVersions = false } = {}): void {
     const shown = new Set(document.lines.flatMap(({ line, inclusion }) => (inclusion ? [] : line)));
-    if (!onlyVersions) for (const insertion of this.insertions) this.yieldToOwnKey(insertion, document);
     for (const change of upgraded === document.text ? [] : listLineChanges(document, upgraded)) {
       if (onlyVersions && change.at.key !== 'apiVersion') continue;
       if (change.type === 'replace') this.replace(change, shown);
       else this.insert(change, document, shown);
     }
+  }
+
+  /** To be called for each variant, once all have been added. */
+  yieldToOwnKeys(document: RenderedDocument): void {
+    for (const insertion of this.insertions) this.yieldToOwnKey(insertion, document);
   }
 
   listSplices(): FileSplice[] {
@@ -86,10 +88,8 @@ export class TemplateEdits {
     return [...this.versions, ...replaced, ...inserted];
   }
 
-  private restore({ text, parent, key }: DocumentLine): string {
-    const isPort =
-      key === 'name' && /[bB]ackend\.service\.port$/.test(parent.path) && hasPlaceholder(text.replace(/ #.*/, ''));
-    return isPort ? formatBackendPort(this.chart, this.placeholders, text) : this.placeholders.restore(text);
+  private restore(line: DocumentLine): string {
+    return this.placeholders.restore(choosePortKeys(this.chart, this.placeholders, line));
   }
 
   private replace({ at, lines }: LineChange, shown: ReadonlySet<number>): void {
@@ -118,16 +118,17 @@ export class TemplateEdits {
     if (this.insertions.some(isAdded)) return;
     const added = { parent, first, document };
     if (first.key === 'selector' && first.parent.path === 'spec' && lines[1]?.key === 'matchLabels') {
-      const { before, lines: copied } = copyLabelsToSelector(this.source, document);
+      const { before, lines: copied } = copyLabelsToSelector(this.chart, this.source, document);
       this.insertions.push({ ...added, anchor: before, after: before - 1, lines: copied });
       return;
     }
+    const podTemplate = document.lines.find((line) => line.key === 'template' && line.parent.path === 'spec');
     // First in the spec, a key is outside all branches, and one that the values print there still overrides it.
     const goesFirst =
       first.parent.path === 'spec' &&
       first.column === findIndent(first) &&
-      this.hasHiddenLines(parent, at.line + 1, shown) &&
-      isWorkload(document);
+      podTemplate !== undefined &&
+      (at.line >= podTemplate.line || this.hasHiddenLines(parent, at.line, shown));
     const anchor = goesFirst ? parent : at.line;
     const after = goesFirst
       ? parent

@@ -54,6 +54,8 @@ export class Interpreter implements Environment {
   readonly forks: { branch: Branch; key: string; values: Result[] }[] = [];
   /** The offset of a `fail` that the cluster's version leads to. */
   failsAt: number | undefined;
+  /** The template's own actions that have run, apart from conditions. */
+  readonly actions: ActionNode[] = [];
   readonly capabilities: Capabilities;
   private calls = 0;
   private depth = 0;
@@ -111,6 +113,7 @@ export class Interpreter implements Environment {
 
   walk(nodes: readonly TemplateNode[], scope: BranchScope, output: Output): void {
     for (const node of nodes) {
+      if (node.type === 'action' && this.depth === 0) this.actions.push(node);
       if (node.type === 'text') output.writeText(node.start, node.end);
       else if (node.type === 'block') this.walkBlock(node, scope, output);
       else if (isAssignment(node)) this.assign(node, scope, this.evaluateAction(node, scope));

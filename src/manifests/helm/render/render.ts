@@ -1,6 +1,6 @@
-import type { Chart, Template } from '../chart.ts';
+import { type Chart, listCalledHelpers, type Template } from '../chart.ts';
 import { formatPrinted, isTruthy } from '../go-template/functions.ts';
-import { type ActionNode, type BlockNode, findPrintedIndent } from '../go-template/syntax.ts';
+import { type ActionNode, type BlockNode, findPrintedIndent, listAllNodes } from '../go-template/syntax.ts';
 import type { Origin, Result, Scope } from './evaluate.ts';
 import { Interpreter, type Output, type Variant } from './interpreter.ts';
 import type { Placeholders } from './placeholders.ts';
@@ -10,8 +10,8 @@ import { SourceLines } from './source-lines.ts';
 export interface Inclusion {
   source: string;
   indent: number | undefined;
-  /** The key of the values that it prints, with its default. */
-  values: Result | undefined;
+  /** The keys of the values that it names, with their defaults. */
+  values: Result[];
 }
 
 export interface RenderedLine {
@@ -23,15 +23,16 @@ export interface RenderedLine {
   inclusion?: Inclusion;
 }
 
-export interface Rendering extends Pick<Interpreter, 'forks' | 'failsAt'> {
+export interface Rendering extends Pick<Interpreter, 'forks' | 'failsAt' | 'actions'> {
   /** Empty if the template fails. */
   lines: RenderedLine[];
 }
 
 /** The values of these keys are computed. Every other value becomes a placeholder. */
 const TYPE_KEY = /^[\s-]*["']?(apiVersion|kind)["']?:/;
-/** A backend's port stays a placeholder, but its value tells whether it is a number. */
-const COMPUTED_KEY = /\b(apiVersion|kind|servicePort)["']?:/;
+/** The others stay placeholders, but their values tell whether a port is a number, and whether a default applies. */
+const COMPUTED_KEY = /\b(apiVersion|kind|servicePort|pathType|\w+Policy|timeoutSeconds|max\w+|type)["']?:/;
+
 /** Collects a template's output as lines, with placeholders for what is not known. */
 class LineWriter implements Output {
   readonly lines: RenderedLine[] = [];
@@ -78,7 +79,6 @@ class LineWriter implements Output {
       this.append(this.placeholders.add(source, result), action.start);
       return;
     }
-    const [values, ...others] = this.interpreter.listValues(action, scope);
     this.endLine();
     this.lines.push({
       text: '',
@@ -86,8 +86,8 @@ class LineWriter implements Output {
       origins: [],
       inclusion: {
         source,
-        indent: hasText || !Number.isFinite(indent) ? printedIndent : indent,
-        values: others.length === 0 && !/\b(include|template)\b/.test(action.body) ? values : undefined,
+        indent: hasText ? printedIndent : Number.isFinite(indent) ? indent : this.findOwnIndent(action),
+        values: this.interpreter.listValues(action, scope),
       },
     });
   }
@@ -105,6 +105,18 @@ class LineWriter implements Output {
   endLine(): void {
     if (this.current.text.trim() !== '') this.lines.push(this.current);
     this.current = { text: '', line: 0, origins: [] };
+  }
+
+  /** An action without `indent` prints in the first column, or where its helper indents its own lines. */
+  private findOwnIndent({ start, body }: ActionNode): number | undefined {
+    const [name] = listCalledHelpers(body);
+    if (name === undefined) return this.template.text[start + 2] === '-' ? undefined : 0;
+    const { template, block } = this.interpreter.chart.findHelper(name) ?? {};
+    const texts = listAllNodes(block?.branches[0]?.nodes ?? []).flatMap((node, index) =>
+      node.type === 'text' ? `${index === 0 ? '\n' : ''}${template?.text.slice(node.start, node.end)}` : [],
+    );
+    const indents = texts.flatMap((text) => text.match(/(?<=\n) *(?=[^\s#])/g) ?? []).map(({ length }) => length);
+    return indents.length === 0 ? undefined : Math.min(...indents);
   }
 
   private append(text: string, offset: number, origins: readonly Origin[] = []): void {
@@ -130,6 +142,6 @@ export function renderPartially(
   const nodes = helper === undefined ? template.nodes : (template.helpers.get(helper)?.branches[0]?.nodes ?? []);
   interpreter.walk(nodes, { path: template.path, dot: undefined, variables: new Map(), key: '' }, writer);
   writer.endLine();
-  const { forks, failsAt } = interpreter;
-  return { forks, failsAt, lines: failsAt === undefined ? writer.lines : [] };
+  const { forks, failsAt, actions } = interpreter;
+  return { forks, failsAt, actions, lines: failsAt === undefined ? writer.lines : [] };
 }

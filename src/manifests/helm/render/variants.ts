@@ -6,7 +6,7 @@ import type { Variant } from './interpreter.ts';
 import type { Placeholders } from './placeholders.ts';
 import { type Rendering, renderPartially } from './render.ts';
 
-export interface RenderedVariant extends Pick<Rendering, 'failsAt'> {
+export interface RenderedVariant extends Pick<Rendering, 'failsAt' | 'actions'> {
   /** The helper that was rendered, or `undefined` for the template itself. */
   helper: string | undefined;
   variant: Variant;
@@ -31,11 +31,11 @@ export function renderVariants(
   const flipped = new Set<Branch>();
   const rendered: RenderedVariant[] = [];
   for (const variant of queue) {
-    const { lines, forks, failsAt } = renderPartially(chart, template, helper, variant, placeholders);
+    const { lines, forks, failsAt, actions } = renderPartially(chart, template, helper, variant, placeholders);
     const switches = forks
       .flatMap(({ values }) => values)
       .flatMap(({ value, valuesKey }) => (value === false && valuesKey ? [valuesKey] : []));
-    rendered.push({ helper, variant, documents: splitDocuments(lines), switches, failsAt });
+    rendered.push({ helper, variant, documents: splitDocuments(lines), switches, failsAt, actions });
     if (variant.takesBranches) break;
     for (const { branch, key } of forks) {
       if (flipped.has(branch)) continue;

@@ -10,7 +10,7 @@ export const TEMPLATE_OUTDATED = 'template-outdated';
 /** A finding without its place. */
 export type Problem = Pick<Finding, 'id' | 'severity' | 'message' | 'fix'>;
 
-const suggestRendering = (to: number): string =>
+export const suggestRendering = (to: number): string =>
   `To see the changes, pipe the output of helm template through: kubeusher upgrade - --to 1.${to}`;
 
 /** `reason` completes the sentence "The template is not edited, because …". */

@@ -13,6 +13,7 @@ export interface HelmCheck {
   renderings: RenderedFiles[];
   /** Why helm could not render a chart that has edits. */
   failure: string | undefined;
+  archives: readonly string[];
 }
 
 export const CHART_NOT_RENDERED = 'chart-not-rendered';
@@ -38,15 +39,19 @@ function reportLeftovers({ target, upgradeDocument }: ChartContext, file: string
   return [...groupBy(problems, ({ message }) => message).values()].map(([problem]) => ({ ...problem, file, line: 1 }));
 }
 
-/** A subchart in a folder is upgraded as a chart of its own. */
-function reportPackagedCharts(
+/** A subchart in a folder is upgraded as a chart of its own, which misses only a version that its parent gives it. */
+function reportDependencies(
   { chart, target, upgradeDocument }: ChartContext,
   [rendering]: readonly RenderedFiles[],
 ): Finding[] {
-  const known = new Set(chart.templates.map(({ path }) => path));
+  const known = new Map(chart.templates.map(({ path, text }) => [path, text]));
   const old = [...(rendering ?? [])].flatMap(([path, texts]) =>
-    (known.has(path) ? [] : texts)
-      .flatMap((text) => upgradeDocument(text).objects.filter(({ isOld }) => isOld))
+    (chart.owns(path) ? [] : texts)
+      .flatMap((text) =>
+        upgradeDocument(text).objects.filter(
+          ({ isOld, apiVersion }) => isOld && !known.get(path)?.includes(apiVersion),
+        ),
+      )
       .map(({ apiVersion, kind }) => ({
         name: relative(chart.folder, path).split(sep)[1] ?? '',
         type: `${apiVersion} ${kind}`,
@@ -56,16 +61,16 @@ function reportPackagedCharts(
     id: TEMPLATE_OUTDATED,
     severity: 'error',
     message: `The dependency ${name} renders ${[...new Set(own.map(({ type }) => type))].join(', ')}, which Kubernetes 1.${target.to} does not serve.`,
-    fix: 'Move to a newer version of that chart, or unpack it into charts/ and upgrade again.',
+    fix: 'Move to a newer version of that chart, or edit a copy of it in charts/.',
     file: join(chart.folder, 'Chart.yaml'),
   }));
 }
 
-function reportUnjudged(file: string, line: number): Finding {
+function reportUnjudged(subject: string, file: string, line?: number): Finding {
   return {
     id: 'template-not-judged',
     severity: 'warning',
-    message: "This object's API version comes from something that only helm can compute, and helm did not render it.",
+    message: `Only helm can compute ${subject}, and it has not rendered that.`,
     fix: "Install helm and the chart's dependencies, or pipe the output of helm template with your values through upgrade.",
     file,
     line,
@@ -75,14 +80,18 @@ function reportUnjudged(file: string, line: number): Finding {
 export function reportChart(
   context: ChartContext,
   outcomes: readonly TemplateOutcome[],
-  { renderings, failure }: HelmCheck,
+  { renderings, failure, archives }: HelmCheck,
 ): Finding[] {
   const findings = outcomes.flatMap((outcome) => {
     const { review } = outcome;
     const { path } = review.template;
     const own = reportTemplate(context, outcome);
     const rendered = renderings.flatMap((files) => files.get(path) ?? []);
-    if (rendered.length === 0) return [...own, ...listUnjudgedLines(review).map((line) => reportUnjudged(path, line))];
+    if (rendered.length === 0)
+      return [
+        ...own,
+        ...listUnjudgedLines(context, review).map((line) => reportUnjudged("this object's type", path, line)),
+      ];
     return own.some(({ id }) => id === TEMPLATE_OUTDATED) || own.some(({ severity }) => severity === 'error')
       ? own
       : [...own, ...reportLeftovers(context, path, rendered)];
@@ -94,5 +103,9 @@ export function reportChart(
     fix: 'Compare the output of helm template before and after the upgrade.',
     file: join(context.chart.folder, 'Chart.yaml'),
   };
-  return [...findings, ...reportPackagedCharts(context, renderings), ...(failure === undefined ? [] : [unchecked])];
+  const packaged =
+    renderings.length > 0
+      ? reportDependencies(context, renderings)
+      : archives.map((path) => reportUnjudged('the objects of this dependency', path));
+  return [...findings, ...packaged, ...(failure === undefined ? [] : [unchecked])];
 }

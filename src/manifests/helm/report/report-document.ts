@@ -52,7 +52,11 @@ export function listDocumentProblems(
       const text = document.lines[line - 1]?.text ?? '';
       // What an action prints is not known, so it is no fault.
       const isAboutAction = /^[\s-]*(sideEffects|signerName|servicePort):/.test(text) && hasPlaceholder(text);
-      return isAboutAction || id === 'invalid-yaml' || (id === ADDON_API_REMOVED && hasCurrentBranch(review, kindLine))
+      const isCoveredByRefusal = id === 'selector-missing' && refusal !== undefined;
+      return isAboutAction ||
+        isCoveredByRefusal ||
+        id === 'invalid-yaml' ||
+        (id === ADDON_API_REMOVED && hasCurrentBranch(review, kindLine))
         ? []
         : [restored];
     }

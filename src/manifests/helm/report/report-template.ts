@@ -4,14 +4,26 @@ import { groupBy } from '../../../util/group-by.ts';
 import type { UpgradeTarget } from '../../migrations/migration.ts';
 import { findApiUses } from '../../search/api-uses.ts';
 import { reportApiUse } from '../../search/report-uses.ts';
+import { isRemovedVersion } from '../capabilities.ts';
 import { listPrintedFields } from '../edit/printed-fields.ts';
+import type { DocumentLine } from '../render/documents.ts';
 import { hasPlaceholder } from '../render/placeholders.ts';
 import { SourceLines } from '../render/source-lines.ts';
-import { type ChartContext, listDocuments, type ReviewedDocument, type TemplateReview } from '../review-template.ts';
-import { describeExcludedTarget, type PlacedProblem, TEMPLATE_OUTDATED } from './problems.ts';
+import {
+  type ChartContext,
+  listDocuments,
+  listReadLines,
+  type ReviewedDocument,
+  type TemplateReview,
+} from '../review-template.ts';
+import { describeExcludedTarget, type PlacedProblem, suggestRendering, TEMPLATE_OUTDATED } from './problems.ts';
 import { findSourceLine, listDocumentProblems, reportChangingLabel, type TemplateOutcome } from './report-document.ts';
 
 const REMOVED_KINDS = new Set(API_REMOVALS.flatMap(([, kinds]) => kinds.split(' ')));
+
+/** A version that the values lack may come from a parent chart. */
+const readsValues = (line: DocumentLine | undefined): boolean =>
+  line?.origins.some((origin) => 'valuesKey' in origin) === true;
 
 /** A template that helm cannot parse, and a document that is never valid YAML, can only be searched. */
 function searchUnreadParts({ target }: ChartContext, review: TemplateReview): PlacedProblem[] {
@@ -27,15 +39,13 @@ function searchUnreadParts({ target }: ChartContext, review: TemplateReview): Pl
     ];
   }
   const documents = listDocuments(review);
-  const read = new Set(
-    documents.flatMap(({ document, upgraded }) => (upgraded.isValid ? document.lines.map(({ line }) => line + 1) : [])),
-  );
+  const read = listReadLines(review);
   return documents
     .filter(({ upgraded }) => !upgraded.isValid)
     .flatMap(({ document }) =>
       search(document.text).map((finding) => ({ ...finding, line: findSourceLine(document, finding.line) })),
     )
-    .filter(({ line }) => !read.has(line));
+    .filter(({ line }) => !read.has(line - 1));
 }
 
 /** Reports the objects that no branch gives an API version on the target. */
@@ -45,6 +55,7 @@ function reportMissingVersions({ to }: UpgradeTarget, { variants }: TemplateRevi
     const lacksVersion = ({ document, upgraded }: ReviewedDocument): boolean =>
       upgraded.objects[0]?.apiVersion === '' &&
       document.lines.some(({ key }) => key === 'metadata') &&
+      !readsValues(document.lines.find(({ key }) => key === 'apiVersion')) &&
       !document.inclusions.some(({ parent }) => /^(apiVersion)?$/.test(parent.path));
     if (kindLine === undefined || !same.every(lacksVersion)) return [];
     return {
@@ -67,27 +78,48 @@ function reportFailure({ to }: UpgradeTarget, { template, variants }: TemplateRe
 }
 
 function reportPrintedFields(context: ChartContext, review: TemplateReview): PlacedProblem[] {
-  return listPrintedFields(context, review).flatMap(({ line, path, type, valuesKey }) =>
-    valuesKey === undefined
-      ? []
-      : {
-          id: 'values-not-converted',
-          severity: 'warning',
-          message: `The value ${valuesKey} is printed into ${path || 'the object'}, where ${type} had other fields or defaults than its replacement.`,
-          fix: `If your own values set ${valuesKey}, convert them as well.`,
-          line: line + 1,
-        },
-  );
+  return listPrintedFields(context, review).map(({ line, path, type, subject }) => ({
+    id: 'values-not-converted',
+    severity: 'warning',
+    message: `This line prints ${subject} into ${path || 'the object'}, where ${type} had other fields or defaults than its replacement.`,
+    fix: 'If your own values set it, convert them as well.',
+    line: line + 1,
+  }));
 }
 
-/** Lists the lines of the objects whose API version may be old, and is only known once helm has rendered them. */
-export function listUnjudgedLines(review: TemplateReview): number[] {
+/** Reports the removed versions that a template names, but for which no kind could be computed. */
+function reportUntracedVersions({ to }: UpgradeTarget, review: TemplateReview): PlacedProblem[] {
+  const source = SourceLines.of(review.template);
+  const inMaps = [...new Set(review.variants.flatMap(({ actions }) => actions))].flatMap(({ body, start }) =>
+    (/\bdict\s/.test(body) ? (body.match(/(?<!\b(?:Has|eq|ne)\s+")(?<=")[\w.]+\/v\d\w+(?=")/g) ?? []) : []).map(
+      (apiVersion) => ({ apiVersion, line: source.findLine(start) + 1 }),
+    ),
+  );
+  const withComputedKind = listDocuments(review).flatMap(({ document, upgraded }) =>
+    upgraded.objects
+      .filter(({ kind }) => hasPlaceholder(kind))
+      .map(({ apiVersion, line }) => ({ apiVersion, line: findSourceLine(document, line) })),
+  );
+  return [...inMaps, ...withComputedKind]
+    .filter(({ apiVersion }) => isRemovedVersion(apiVersion, to))
+    .map(({ apiVersion, line }) => ({
+      id: TEMPLATE_OUTDATED,
+      severity: 'error',
+      message: `Kubernetes 1.${to} does not serve ${apiVersion}. The template is not edited, because the object is put together by its actions.`,
+      fix: `Move it to a current version manually. ${suggestRendering(to)}`,
+      line,
+    }));
+}
+
+/** Lists the lines of the objects whose type may be old, and is only known once helm has rendered them. */
+export function listUnjudgedLines({ target }: ChartContext, review: TemplateReview): number[] {
   const lines = listDocuments(review).flatMap(({ document, upgraded }) =>
     upgraded.objects
-      .filter(({ apiVersion, kind }) =>
+      .filter(({ apiVersion, kind, line }) =>
         hasPlaceholder(kind)
-          ? OLD_API_VERSIONS.includes(apiVersion)
-          : hasPlaceholder(apiVersion) && REMOVED_KINDS.has(kind),
+          ? OLD_API_VERSIONS.includes(apiVersion) && !isRemovedVersion(apiVersion, target.to)
+          : REMOVED_KINDS.has(kind) &&
+            (hasPlaceholder(apiVersion) || (apiVersion === '' && readsValues(document.lines[line - 1]))),
       )
       .map(({ line }) => findSourceLine(document, line)),
   );
@@ -102,6 +134,7 @@ export function reportTemplate(context: ChartContext, outcome: TemplateOutcome):
     ...documents.flatMap((document) => listDocumentProblems(context, document, outcome)),
     ...reportMissingVersions(context.target, review),
     ...reportFailure(context.target, review),
+    ...reportUntracedVersions(context.target, review),
     ...searchUnreadParts(context, review),
     ...(refusal === undefined || movesApis
       ? [
