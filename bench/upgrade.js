@@ -37,6 +37,55 @@ spec:
               memory: 64Mi
 `;
 
+const indent = (text) => text.replace(/^(?=.)/gm, '  ');
+
+// Like controller-gen's output for an embedded pod template, this has objects, lists and quantities at many depths.
+function formatSchema(depth) {
+  const leaves = `name:
+  description: The name of the referent, which must be unique within its namespace.
+  type: string
+limit:
+  anyOf:
+  - type: string
+  - type: integer
+`;
+  const inner = depth === 0 ? '' : indent(formatSchema(depth - 1));
+  const branches = depth === 0 ? '' : `source:\n${inner}targets:\n  type: array\n  items:\n${indent(inner)}`;
+  return `description: A part of the specification.\ntype: object\nproperties:\n${indent(leaves + branches)}`;
+}
+
+const formatCrd = () => `apiVersion: apiextensions.k8s.io/v1beta1
+kind: CustomResourceDefinition
+metadata:
+  name: shops.example.com
+spec:
+  additionalPrinterColumns:
+${['Ready', 'Phase', 'Size', 'Age'].map((name) => `  - JSONPath: .status.${name}\n    name: ${name}\n    type: string`).join('\n')}
+  group: example.com
+  names:
+    kind: Shop
+    plural: shops
+  scope: Namespaced
+  subresources:
+    status: {}
+  validation:
+    openAPIV3Schema:
+${indent(indent(indent(formatSchema(9))))}  version: v1
+  versions:
+  - name: v1
+    served: true
+    storage: true
+`;
+
+/** Writes a large CRD, and a file of Deployments of the same size, so that their times compare per byte. */
+function writeCrdCase(work) {
+  const crd = formatCrd();
+  let deployments = '';
+  for (let number = 0; deployments.length < crd.length; number++) deployments += formatDeployment(number);
+  writeFileSync(join(work, 'crd.yaml'), crd);
+  writeFileSync(join(work, 'deployments.yaml'), deployments);
+}
+
 export async function measureUpgrade(work, bin) {
   if (!existsSync(CONVERT)) throw new Error(`The baseline ${CONVERT} is missing. Run npm test to install it.`);
   for (const count of [1, 1000, 10000]) {
@@ -45,7 +94,8 @@ export async function measureUpgrade(work, bin) {
       Array.from({ length: count }, (_, number) => formatDeployment(number)).join(''),
     );
   }
-  const buildUpgradeCommand = (count) => [process.execPath, bin, 'upgrade', `${count}.yaml`, '--to', '1.34'];
+  writeCrdCase(work);
+  const buildUpgradeCommand = (name) => [process.execPath, bin, 'upgrade', `${name}.yaml`, '--to', '1.34'];
   const buildConvertCommand = (count) => [CONVERT, '--local', '-f', `${count}.yaml`, '--output-version', 'apps/v1'];
   const defineCase = (name, command, comparison) => ({ name, run: () => timeUntilExit(work, command), ...comparison });
   await compare(31, [
@@ -62,6 +112,10 @@ export async function measureUpgrade(work, bin) {
       base: 'upgrade, 1,000 documents',
       target: 11,
     }),
+  ]);
+  await compare(7, [
+    defineCase('upgrade, 1 MB of Deployments', buildUpgradeCommand('deployments')),
+    defineCase('upgrade, a CRD of 1 MB', buildUpgradeCommand('crd'), { base: 'upgrade, 1 MB of Deployments', target: 2 }),
   ]);
   printMemory('upgrade, 10,000, peak memory', await measurePeakMegabytes(work, buildUpgradeCommand(10000)), 400);
 }

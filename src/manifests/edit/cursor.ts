@@ -134,10 +134,8 @@ export class Cursor {
     const { document } = this;
     if (!this.exists) return;
     while (this.hasDuplicateKey()) this.removeOne('first', true);
-    document.splice(() => {
-      const pair = document.find(this.path)?.pair;
-      return pair && splices.replaceScalar(document.source, pair.key, key);
-    });
+    const pair = document.find(this.path)?.pair;
+    if (pair) document.queue(this.path, splices.replaceScalar(document.source, pair.key, key), [key]);
   }
 
   /**
@@ -156,7 +154,7 @@ export class Cursor {
   remove({ withComments = false } = {}): void {
     const keepsComments = !this.clearTakenMark() && !withComments;
     if (typeof this.path.at(-1) === 'number') this.removeOne('last', keepsComments);
-    else while (this.exists) this.removeOne('last', keepsComments);
+    else if (!this.queueRemoval(keepsComments)) while (this.exists) this.removeOne('last', keepsComments);
   }
 
   /** Removes the `old` keys from this map, and puts `entries` where the first of them was. */
@@ -167,10 +165,10 @@ export class Cursor {
     for (const key of others) this.at(key).remove();
     const firstKey = this.at(first);
     while (firstKey.hasDuplicateKey()) firstKey.removeOne('first', true);
-    document.splice(() => {
-      const { map, pair } = document.find(firstKey.path) ?? {};
-      return map && pair && splices.replacePair(document.source, map, pair, entries, !firstKey.clearTakenMark());
-    });
+    const { map, pair } = document.find(firstKey.path, Number.POSITIVE_INFINITY) ?? {};
+    if (map === undefined || pair === undefined) return;
+    const splice = splices.replacePair(document.source, map, pair, entries, !firstKey.clearTakenMark());
+    document.queue(firstKey.path, splice, Object.keys(entries));
   }
 
   private findNode(depth = 0): Exclude<YamlNode, AliasNode> | undefined {
@@ -225,8 +223,22 @@ export class Cursor {
     }
   }
 
+  /** Batches the removal of a key that leaves its map and the other keys as they are. Returns whether it could. */
+  private queueRemoval(keepsComments: boolean): boolean {
+    const { document, path } = this;
+    const { map, pair, isInherited } = document.find(path, Number.POSITIVE_INFINITY) ?? {};
+    if (map === undefined || pair === undefined || isInherited || map.isFlow) return false;
+    // The first key may follow a dash. And while it stays, no batch can leave the map empty.
+    if (pair === map.pairs[0] || map.pairs.some(isMergeKey) || this.hasDuplicateKey()) return false;
+    const splice = splices.removeWithPreviousBreak(document.source, pair, keepsComments);
+    if (splice !== undefined) document.queue(path, splice);
+    return splice !== undefined;
+  }
+
   private removeOne(which: 'first' | 'last', keepsComments: boolean): void {
     const { document, path, parent } = this;
+    // The entries are counted, so pending edits to the siblings must be made first.
+    parent.findNode(1);
     const match = document.find(path);
     const collection = match?.map ?? match?.list;
     const count = collection?.type === 'map' ? collection.pairs.length : collection?.items.length;

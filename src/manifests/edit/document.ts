@@ -1,4 +1,5 @@
 import type { KeyPath } from '../../model/spec.ts';
+import { EditedPaths } from './edited-paths.ts';
 import { detectStyle, type YamlStyle } from './layout.ts';
 import type { Splice, StyledText } from './splices.ts';
 import {
@@ -27,13 +28,6 @@ interface Edit {
   splice: Splice;
 }
 
-/** Whether the paths are equal, or one is a prefix of the other. */
-function isEitherPrefix(first: KeyPath, second: KeyPath): boolean {
-  for (let index = 0; index < first.length && index < second.length; index++)
-    if (first[index] !== second[index]) return false;
-  return true;
-}
-
 function findChild(node: YamlNode, key: string | number): NodeMatch | undefined {
   const collection = resolveAlias(node);
   if (collection.type === 'list') {
@@ -46,7 +40,7 @@ function findChild(node: YamlNode, key: string | number): NodeMatch | undefined 
   );
 }
 
-// This loop and the one above use indexes, because an iterator costs more than the lookup itself, and each object is
+// This loop uses an index, because an iterator costs more than the lookup itself, and each object is
 // searched about fifty times.
 function findAtPath(root: YamlNode, path: KeyPath): NodeMatch | undefined {
   let match: NodeMatch | undefined = { node: root };
@@ -69,6 +63,9 @@ export class SourceDocument {
   private validatedText: string | undefined;
   private cachedSource: StyledText | undefined;
   private pending: Edit[] = [];
+  private editedPaths: EditedPaths | undefined;
+  /** The offset and line of the last `findLine`. Findings are mostly in order, so the next one counts on from there. */
+  private lastLine = { offset: 0, index: 0 };
 
   /** Throws `YamlSyntaxError` if the text is not valid YAML. */
   constructor(
@@ -99,9 +96,7 @@ export class SourceDocument {
 
   /** `depth` is how far below the path the caller will look. */
   find(path: KeyPath, depth = 0): NodeMatch | undefined {
-    const isEdited = (edit: Edit): boolean =>
-      edit.path.length <= path.length + depth && isEitherPrefix(edit.path, path);
-    if (this.pending.length > 0 && this.pending.some(isEdited)) this.applyPendingEdits();
+    if (this.editedPaths?.affects(path, depth)) this.applyPendingEdits();
     return findAtPath(this.current.root, path);
   }
 
@@ -119,14 +114,23 @@ export class SourceDocument {
       match = next;
     }
     const offset = (match.pair?.key ?? match.node).start;
-    let line = this.firstLine;
-    for (let at = this.original.indexOf('\n'); at >= 0 && at < offset; at = this.original.indexOf('\n', at + 1)) line++;
-    return line;
+    const last = this.lastLine;
+    const between = this.original.slice(Math.min(offset, last.offset), Math.max(offset, last.offset));
+    for (let at = between.indexOf('\n'); at >= 0; at = between.indexOf('\n', at + 1))
+      last.index += Math.sign(offset - last.offset);
+    last.offset = offset;
+    return this.firstLine + last.index;
   }
 
-  /** Queues an edit that changes only the text of this path, and does not move its siblings to other paths. */
-  queue(path: KeyPath, splice: Splice): void {
+  /**
+   * Queues an edit that changes only the text of this path, and does not move its siblings to other paths. `newKeys`
+   * are the keys that it adds next to the path.
+   */
+  queue(path: KeyPath, splice: Splice, newKeys: readonly string[] = []): void {
     this.pending.push({ path, splice });
+    this.editedPaths ??= new EditedPaths();
+    this.editedPaths.add(path);
+    for (const key of newKeys) this.editedPaths.add([...path.slice(0, -1), key]);
     // With aliases, several paths lead to the same text, so edits cannot be batched by path.
     if (this.hasAliases) this.applyPendingEdits();
   }
@@ -135,7 +139,7 @@ export class SourceDocument {
   splice(buildSplice: () => Splice | undefined): void {
     this.applyPendingEdits();
     const splice = buildSplice();
-    if (splice !== undefined) this.pending.push({ path: [], splice });
+    if (splice !== undefined) this.queue([], splice);
   }
 
   /** Returns the text with all edits, and parses it again to check that it is still valid. */
@@ -149,8 +153,11 @@ export class SourceDocument {
 
   private applyPendingEdits(): void {
     if (this.pending.length === 0) return;
-    // Where a map and its parent end on the same line, the inner one's new keys come first.
-    const ordered = this.pending.toSorted((a, b) => a.splice.start - b.splice.start || b.path.length - a.path.length);
+    // An insertion comes before a removal that starts at the same offset. Where a map and its parent end on the same
+    // line, the inner one's new keys come first.
+    const ordered = this.pending.toSorted(
+      (a, b) => a.splice.start - b.splice.start || a.splice.end - b.splice.end || b.path.length - a.path.length,
+    );
     let [text, at] = ['', 0];
     for (const { splice } of ordered) {
       const { start, end, text: replacement } = splice;
@@ -163,6 +170,7 @@ export class SourceDocument {
     if (/\r(?![\r\n])/.test(this.text)) throw new Error('one of its lines ends in a carriage return alone.');
     this.text = text + this.text.slice(at);
     this.pending = [];
+    this.editedPaths = undefined;
     this.cachedSource = undefined;
     this.tree = undefined;
   }

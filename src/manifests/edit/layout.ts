@@ -25,7 +25,10 @@ export function getColumn(text: string, at: number): number {
 }
 
 export function isFirstOnLine(text: string, at: number): boolean {
-  return text.slice(findLineStart(text, at), at).trim() === '';
+  // Searching for the start of the line would take long in JSON that is all on one line.
+  let start = at;
+  while (start > 0 && /[^\S\n]/.test(text.charAt(start - 1))) start--;
+  return start === 0 || text[start - 1] === '\n';
 }
 
 /** Returns the white space at the start of the line. */

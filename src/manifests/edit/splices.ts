@@ -206,6 +206,22 @@ function removeLines(
   return { start: Math.max(0, from - style.eol.length), end, text: '' };
 }
 
+/**
+ * Removes a block map's pair with the line break before it, so that the splice does not overlap an insertion at the end
+ * of its last line. Returns `undefined` if that would lose a comment or change a line ending.
+ */
+export function removeWithPreviousBreak(
+  { text, style: { eol } }: StyledText,
+  { key, value }: YamlPair,
+  keepsComments: boolean,
+): Splice | undefined {
+  const [start, end] = [findLineStart(text, key.lead) - eol.length, findLineEnd(text, value.end)];
+  const isPlainBreak = (at: number): boolean => text.startsWith(eol, at) && text[at - 1] !== '\r';
+  if (!isPlainBreak(start) || !isPlainBreak(end)) return undefined;
+  if (keepsComments && findComments(text, key.lead, end, [key, value]).length > 0) return undefined;
+  return { start, end, text: '' };
+}
+
 export function removePair(source: StyledText, map: MapNode, pair: YamlPair, keepsComments: boolean): Splice {
   const index = map.pairs.indexOf(pair);
   if (map.isFlow) {

@@ -1,0 +1,26 @@
+import type { KeyPath } from '../../model/spec.ts';
+
+/** The paths with pending edits, as a tree, so that a lookup takes the same time however many there are. */
+export class EditedPaths {
+  private children: Map<string | number, EditedPaths> | undefined;
+  /** How many levels below this node the nearest edit is. */
+  private distance = Number.POSITIVE_INFINITY;
+
+  add(path: KeyPath, index = 0): void {
+    this.distance = Math.min(this.distance, path.length - index);
+    const key = path[index];
+    if (key === undefined) return;
+    this.children ??= new Map();
+    const child = this.children.get(key) ?? new EditedPaths();
+    this.children.set(key, child);
+    child.add(path, index + 1);
+  }
+
+  /** Whether there is an edit at the path, above it, or at most `depth` levels below it. */
+  affects(path: KeyPath, depth: number): boolean {
+    let node: EditedPaths | undefined = this;
+    for (let index = 0; node !== undefined && node.distance > 0 && index < path.length; index++)
+      node = node.children?.get(path[index] as string | number);
+    return node !== undefined && node.distance <= depth;
+  }
+}
