@@ -115,7 +115,10 @@ export async function measureUpgrade(work, bin) {
   ]);
   await compare(7, [
     defineCase('upgrade, 1 MB of Deployments', buildUpgradeCommand('deployments')),
-    defineCase('upgrade, a CRD of 1 MB', buildUpgradeCommand('crd'), { base: 'upgrade, 1 MB of Deployments', target: 2 }),
+    defineCase('upgrade, a CRD of 1 MB', buildUpgradeCommand('crd'), {
+      base: 'upgrade, 1 MB of Deployments',
+      target: 2,
+    }),
   ]);
   printMemory('upgrade, 10,000, peak memory', await measurePeakMegabytes(work, buildUpgradeCommand(10000)), 400);
 }

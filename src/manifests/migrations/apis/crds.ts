@@ -1,7 +1,7 @@
 import type { Cursor } from '../../edit/cursor.ts';
-import type { KubeObject } from '../../edit/manifest-file.ts';
-import type { Conversion, ConversionBlocker } from './conversion.ts';
-import { findSchemaBlockers, makeStructural, PRESERVE_UNKNOWN_FIELDS } from './structural-schema.ts';
+import type { Conversion } from './conversion.ts';
+import { PRESERVE_UNKNOWN_FIELDS } from './schema-nodes.ts';
+import { SchemaConverter } from './structural-schema.ts';
 
 /** The fields that v1beta1 can set once for all versions, mapped to their names within a version. */
 const SHARED = {
@@ -11,7 +11,7 @@ const SHARED = {
 };
 const APPROVAL = 'api-approved.kubernetes.io';
 
-function listSchemas(spec: Cursor): Cursor[] {
+export function listSchemas(spec: Cursor): Cursor[] {
   return [
     spec.at('validation'),
     ...spec
@@ -38,13 +38,36 @@ function moveIntoVersions(spec: Cursor): void {
   for (const old of ['version', ...Object.keys(SHARED)]) spec.at(old).remove();
 }
 
-function moveWebhook(conversion: Cursor, isPartial: boolean): void {
+/** The version of ConversionReview that v1beta1 sent by default. v1 has no default. */
+export const OLD_REVIEW_VERSIONS = ['v1beta1'];
+
+/** Converts `spec.conversion`. A patch gets no review versions here, because its base may set them. */
+export function moveWebhook(conversion: Cursor, isPartial: boolean, warn: Conversion['warn']): void {
   const [client, versions] = [conversion.at('webhookClientConfig'), conversion.at('conversionReviewVersions')];
-  if (!client.isSet) return void versions.remove();
-  const conversionReviewVersions = versions.takeExcerpt() ?? (isPartial ? undefined : ['v1beta1']);
-  conversion.replaceKeys(['webhookClientConfig', 'conversionReviewVersions'], {
-    webhook: { conversionReviewVersions, clientConfig: client.takeExcerpt() },
-  });
+  const usesWebhook = client.isSet || conversion.at('strategy').text === 'Webhook';
+  if (!usesWebhook && !isPartial) for (const unused of [client, versions]) unused.remove();
+  if (!client.exists && !versions.exists) {
+    if (usesWebhook && !isPartial) conversion.at('webhook', 'conversionReviewVersions').setDefault(OLD_REVIEW_VERSIONS);
+    return;
+  }
+  if (client.at('caBundle').text === 'Cg==')
+    warn(
+      'ca-bundle-placeholder',
+      client.at('caBundle'),
+      'From 1.31, a CRD whose caBundle is this placeholder is not served until a certificate replaces it, and applying the placeholder again is rejected.',
+      'Remove this line, unless your build replaces the value.',
+    );
+  const conversionReviewVersions = versions.isSet
+    ? versions.takeExcerpt()
+    : isPartial
+      ? undefined
+      : OLD_REVIEW_VERSIONS;
+  // A patch switches the webhook off with a null.
+  const isDeleted = isPartial && client.exists && !client.isSet;
+  const webhook = { conversionReviewVersions, clientConfig: isDeleted ? undefined : client.takeExcerpt() };
+  const isEmpty = Object.values(webhook).every((value) => value === undefined);
+  if (isEmpty && !isDeleted) return void versions.remove();
+  conversion.replaceKeys(['webhookClientConfig', 'conversionReviewVersions'], { webhook: isDeleted ? null : webhook });
 }
 
 function markUnapproved({ object: { root }, spec, warn }: Conversion): void {
@@ -58,25 +81,29 @@ function markUnapproved({ object: { root }, spec, warn }: Conversion): void {
   );
 }
 
+export function renameColumnPath(column: Cursor): void {
+  column.at('JSONPath').rename('jsonPath');
+}
+
 export function convertCrd(conversion: Conversion): void {
-  const { spec, isPartial, addDetail } = conversion;
-  const keptUnknown = spec.at('preserveUnknownFields').value !== false;
-  if (keptUnknown) spec.at('preserveUnknownFields').remove();
-  for (const parent of [spec, ...spec.at('versions').items()]) {
-    for (const column of parent.at('additionalPrinterColumns').items()) column.at('JSONPath').rename('jsonPath');
-  }
-  moveWebhook(spec.at('conversion'), isPartial);
+  const { spec, isPartial, addDetail, warn } = conversion;
+  const preserves = spec.at('preserveUnknownFields');
+  const keptUnknown = preserves.value !== false;
+  for (const parent of [spec, ...spec.at('versions').items()])
+    parent.at('additionalPrinterColumns').items().forEach(renameColumnPath);
+  if (keptUnknown) preserves.remove();
+  moveWebhook(spec.at('conversion'), isPartial, warn);
   if (isPartial) return;
 
-  if (keptUnknown) for (const schema of listSchemas(spec)) makeStructural(schema);
-  spec.at('scope').setDefault('Namespaced', ['group']);
+  const schemas = new SchemaConverter(keptUnknown, warn);
+  for (const schema of listSchemas(spec)) schemas.convert(schema, true);
+  // A CRD that was created through v1beta1 keeps `true` when this is applied, and the server then rejects any default.
+  if (schemas.hasAddedDefault) preserves.set(false, ['names', 'group']);
+  if (!spec.at('scope').text) spec.at('scope').set('Namespaced', ['group']);
   moveIntoVersions(spec);
   for (const version of spec.at('versions').items())
     version.at('schema', 'openAPIV3Schema').setDefault({ type: 'object', [PRESERVE_UNKNOWN_FIELDS]: true });
   markUnapproved(conversion);
   addDetail(`gave each version a structural schema${keptUnknown ? ' that keeps unknown fields' : ''}`);
-}
-
-export function findCrdBlockers({ root }: KubeObject): ConversionBlocker[] {
-  return listSchemas(root.at('spec')).flatMap((schema) => findSchemaBlockers(schema));
+  if (schemas.hasAddedDefault) addDetail("gave its ports' protocol the default TCP");
 }

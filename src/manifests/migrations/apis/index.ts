@@ -4,7 +4,8 @@ import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Upgrade, UpgradeTarget } from '../migration.ts';
 import { convertAutoscaler } from './autoscalers.ts';
 import type { BlockerFinder, Converter } from './conversion.ts';
-import { convertCrd, findCrdBlockers } from './crds.ts';
+import { findCrdBlockers } from './crd-blockers.ts';
+import { convertCrd } from './crds.ts';
 import { convertIngress } from './ingress.ts';
 import * as other from './other-kinds.ts';
 import { convertWebhooks, findWebhookBlockers } from './webhooks.ts';
@@ -52,15 +53,16 @@ export function findSuccessor(apiVersion: string, kind: string, { to, from }: Up
 
 /**
  * Converts an object whose API version is removed. Returns the new `apiVersion`, or `undefined` if it was not moved.
+ * `isCompleted` says that its kustomization adds what the new version requires, such as a workload's selector.
  */
-export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector = false): string | undefined {
+export function convertObject(upgrade: Upgrade, object: KubeObject, isCompleted = false): string | undefined {
   const { root, apiVersion, kind } = object;
   const { to, from } = upgrade.target;
   const removal = findApiRemoval(apiVersion, kind, to);
   if (removal === undefined && !CHECKED_WHEN_CURRENT.test(apiVersion)) return undefined;
   const isPartial = upgrade.partial.has(object);
   const { convert, obstacles: findBlockers } = RULES.get(kind) ?? {};
-  const blockers = isPartial || getsSelector ? [] : (findBlockers?.(object) ?? []);
+  const blockers = isPartial || isCompleted ? [] : (findBlockers?.(object) ?? []);
   for (const { id, at, message, fix } of blockers) upgrade.report('error', id, object, at, message, fix);
   if (removal === undefined) return undefined;
 
@@ -94,7 +96,7 @@ export function convertObject(upgrade: Upgrade, object: KubeObject, getsSelector
     spec: root.at('spec'),
     to: next.apiVersion,
     isPartial,
-    getsSelector,
+    getsSelector: isCompleted,
     addDetail: (detail) => details.push(detail),
     warn: (id, where, message, fix) => upgrade.report('warning', id, object, where, message, fix),
   });

@@ -1,3 +1,4 @@
+import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import type { Conversion, ConversionBlocker } from './conversion.ts';
 
@@ -8,10 +9,26 @@ const OLD_DEFAULTS = {
   timeoutSeconds: 30,
 };
 
+/** Returns the keys that it wrote. */
+export function writeOldWebhookDefaults(webhook: Cursor): string[] {
+  return Object.entries(OLD_DEFAULTS).flatMap(([key, value]) => (webhook.at(key).setDefault(value) ? key : []));
+}
+
+export const declaresSideEffects = (value: string | undefined): boolean => value === 'None' || value === 'NoneOnDryRun';
+
+export function findSideEffectsBlocker(webhook: Cursor): ConversionBlocker[] {
+  const at = webhook.at('sideEffects');
+  if (declaresSideEffects(at.text)) return [];
+  const message = `In v1, the webhook ${webhook.at('name').text} must declare its sideEffects, which only its author knows.`;
+  const fix =
+    'Set sideEffects: None if the webhook changes nothing outside the request, or NoneOnDryRun if it skips such changes on a dry run.';
+  return [{ id: 'webhook-side-effects', at, message, fix }];
+}
+
 export function convertWebhooks({ object: { root }, isPartial, addDetail, warn }: Conversion): void {
   const written = new Set<string>();
   for (const webhook of isPartial ? [] : root.at('webhooks').items()) {
-    for (const [key, value] of Object.entries(OLD_DEFAULTS)) if (webhook.at(key).setDefault(value)) written.add(key);
+    for (const key of writeOldWebhookDefaults(webhook)) written.add(key);
     for (const rule of webhook.at('matchPolicy').text === 'Exact' ? webhook.at('rules').items() : []) {
       const [groups = [], versions = []] = ['apiGroups', 'apiVersions'].map((key) =>
         rule
@@ -39,18 +56,8 @@ export function findWebhookBlockers({ root }: KubeObject): ConversionBlocker[] {
     .at('webhooks')
     .items()
     .flatMap((webhook) => {
-      const [name, effects] = [webhook.at('name').text, webhook.at('sideEffects')];
-      const blockers: ConversionBlocker[] = [];
-      if (effects.text !== 'None' && effects.text !== 'NoneOnDryRun') {
-        const fix =
-          'Set sideEffects: None if the webhook changes nothing outside the request, or NoneOnDryRun if it skips such changes on a dry run.';
-        blockers.push({
-          id: 'webhook-side-effects',
-          at: effects,
-          message: `In v1, the webhook ${name} must declare its sideEffects, which only its author knows.`,
-          fix,
-        });
-      }
+      const name = webhook.at('name').text;
+      const blockers = findSideEffectsBlocker(webhook);
       if (names.has(name))
         blockers.push({
           id: 'webhook-name-repeated',
