@@ -1,17 +1,23 @@
+import { resolve } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
+import type { Cursor } from '../edit/cursor.ts';
 import type { KubeObject, ManifestFile } from '../edit/manifest-file.ts';
 import { replaceAnnotations } from './annotations.ts';
 import { convertObject } from './apis/index.ts';
-import { KINDS_WITH_SELECTOR } from './apis/workloads.ts';
 import { migrateConfigs } from './configs/index.ts';
+import { updateGitOpsRules } from './gitops/index.ts';
 import { snapshotBuilds } from './kustomize/compare-builds.ts';
-import { type Family, findKustomizedNamespace, setsSelectors } from './kustomize/families.ts';
-import { reportOutdatedTargets } from './kustomize/gitops-targets.ts';
+import { createFamily, type Family, findKustomizedNamespace, indexFamilies } from './kustomize/families.ts';
+import { reportGeneratedManifests } from './kustomize/generated-manifests.ts';
+import { readPostRenderers } from './kustomize/gitops.ts';
 import { isRemoteResource, listPatches } from './kustomize/kustomization.ts';
-import type { BaseResource } from './kustomize/kustomization-context.ts';
+import { type BaseResource, isMoved } from './kustomize/kustomization-context.ts';
+import { reportCommentedEntries } from './kustomize/report-commented.ts';
 import { listFamilyResources } from './kustomize/routes.ts';
-import { convertUnlistedPatch, findUnlistedPatches } from './kustomize/unlisted-patches.ts';
+import { findUnlistedPatches } from './kustomize/unlisted-patches.ts';
+import { convertBase } from './kustomize/update-bases.ts';
 import { updateFamily } from './kustomize/update-family.ts';
+import { updateUnlistedPatch } from './kustomize/update-merge-patches.ts';
 import { Upgrade, type UpgradeTarget } from './migration.ts';
 import { updateNodeLabels } from './node-labels.ts';
 import { migratePodSecurityPolicies } from './pod-security/index.ts';
@@ -21,8 +27,7 @@ import { updateRoleRules } from './roles.ts';
 import { quoteStrings } from './strings.ts';
 import { reportUnfixablePodProblems } from './unfixable.ts';
 
-function reportRemoteManifests({ path, roots }: ManifestFile, family: Family | undefined, to: number): Finding[] {
-  const listed = family?.kustomizations.find(({ file }) => file.path === path)?.remotes;
+function reportRemoteManifests({ path, roots }: ManifestFile, listed: Cursor[] | undefined, to: number): Finding[] {
   // RKE's cluster.yml can also list remote manifests.
   const remotes =
     listed ??
@@ -48,12 +53,19 @@ export function migrateFiles(
   families: readonly Family[],
   target: UpgradeTarget,
 ): Finding[] {
-  const familyByFile = new Map(families.flatMap((family) => [...family.files].map((file) => [file, family] as const)));
-  const kustomizations = families.flatMap((family) => family.kustomizations);
+  const familyByFile = indexFamilies(families);
+  const listed = families.flatMap((family) => family.kustomizations);
+  const postRenderers = [...new Set([...files, ...listed.flatMap(listPatches)])].flatMap(({ objects }) =>
+    objects.flatMap((object) => readPostRenderers(object) ?? []),
+  );
+  // A HelmRelease may itself be in an inline patch, so its own inline patches must be saved first.
+  const kustomizations = [...postRenderers, ...listed];
   const patches = kustomizations.flatMap(listPatches);
   const upgrade = new Upgrade([...new Set([...files, ...patches])], target);
-  const unlisted = findUnlistedPatches(files, families);
-  for (const object of [...patches.flatMap(({ objects }) => objects), ...unlisted]) upgrade.partial.add(object);
+  const stray = new Set(findUnlistedPatches(files, familyByFile));
+  const unlisted = families.flatMap((family) => family.unlisted.map(({ patch }) => patch));
+  for (const object of [...patches.flatMap(({ objects }) => objects), ...unlisted, ...stray])
+    upgrade.partial.add(object);
   upgrade.resolveNamespace = ({ file, namespace }) => {
     const family = familyByFile.get(file);
     return (family && findKustomizedNamespace(file, family)) ?? namespace;
@@ -61,12 +73,17 @@ export function migrateFiles(
 
   const objects = upgrade.objects.filter(({ apiVersion }) => apiVersion !== '');
   for (const object of objects) quoteStrings(upgrade, object);
-  const watched = families.map((family) => {
+  const watched = [...families, ...postRenderers.map((overlay) => createFamily([overlay]))].map((family) => {
     const resources = listFamilyResources(family);
     return { family, resources, compareBuilds: snapshotBuilds(upgrade, resources) };
   });
 
-  const moves = new Map<KubeObject, Pick<BaseResource, 'hadSelector' | 'movedTo'>>();
+  const listings = new Map(
+    watched.flatMap(({ family, resources }) =>
+      resources.map((resource) => [resource.object, { resource, family }] as const),
+    ),
+  );
+  const bases = new Map<KubeObject, BaseResource>();
   for (const object of objects) {
     // These steps only read most objects. Running them before the first edit avoids parsing the object again.
     for (const step of [
@@ -74,37 +91,39 @@ export function migrateFiles(
       updateNodeLabels,
       replaceAnnotations,
       updateReferences,
+      updateGitOpsRules,
       updateRoleRules,
     ])
       step(upgrade, object);
-    if (unlisted.has(object)) convertUnlistedPatch(upgrade, object);
+    if (stray.has(object)) updateUnlistedPatch(upgrade, object, []);
     if (upgrade.partial.has(object)) continue;
-    if (!familyByFile.has(object.file)) {
-      convertObject(upgrade, object);
-      continue;
-    }
-    const listedBy = familyByFile.get(object.file)?.listedBy.get(object.file);
-    const getsSelector = KINDS_WITH_SELECTOR.test(object.kind) && listedBy?.every(setsSelectors) === true;
-    const hadSelector = getsSelector || object.root.at('spec', 'selector').isSet;
-    moves.set(object, { hadSelector, movedTo: convertObject(upgrade, object, getsSelector) });
+    const listing = listings.get(object);
+    if (listing === undefined) convertObject(upgrade, object);
+    else bases.set(object, convertBase(upgrade, listing.resource, listing.family));
   }
   migrateConfigs(upgrade);
   migratePodSecurityPolicies(upgrade);
 
   for (const { family, resources, compareBuilds } of watched) {
-    const bases = resources.flatMap((resource): BaseResource[] => {
-      const move = moves.get(resource.object);
-      return move === undefined ? [] : [{ ...resource, ...move }];
-    });
-    updateFamily(upgrade, family, bases);
+    updateFamily(
+      upgrade,
+      family,
+      resources.flatMap(({ object }) => bases.get(object) ?? []),
+    );
     compareBuilds();
   }
-  for (const object of objects) reportOutdatedTargets(upgrade, object);
+  const byPath = new Map(files.map((file) => [resolve(file.path), file]));
+  for (const { file } of listed) reportCommentedEntries(upgrade, file, (path) => byPath.get(path));
+  reportGeneratedManifests(
+    upgrade,
+    [...bases.values()].filter(isMoved).map(({ object }) => object),
+  );
   // This comes last, because it checks the workloads as the upgraded patches build them.
   labelNamespaces(upgrade, families);
   for (const { save } of kustomizations.flatMap(({ embedded }) => embedded)) save();
+  const remotes = new Map(listed.map((kustomization) => [kustomization.file.path, kustomization.remotes]));
   return [
     ...upgrade.findings,
-    ...files.flatMap((file) => reportRemoteManifests(file, familyByFile.get(file), target.to)),
+    ...files.flatMap((file) => reportRemoteManifests(file, remotes.get(file.path), target.to)),
   ];
 }

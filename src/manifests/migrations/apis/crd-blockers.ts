@@ -10,6 +10,7 @@ import {
   findIntOrStringKey,
   getProperties,
   INT_OR_STRING,
+  JUNCTORS,
   listChildSchemas,
   PRESERVE_UNKNOWN_FIELDS,
   type Schema,
@@ -17,7 +18,6 @@ import {
 
 const toSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
-const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 /** The keywords that only restrict a value, and are therefore allowed inside a junctor. */
 const VALIDATIONS = toSet(`${JUNCTORS.join(' ')} format maximum exclusiveMaximum minimum exclusiveMinimum maxLength
   minLength pattern maxItems minItems uniqueItems multipleOf enum maxProperties minProperties required items properties
@@ -87,6 +87,12 @@ function isGoPattern(pattern: string): boolean {
   return !NOT_IN_GO.test(syntax) && repeats.every((count) => Number(count) <= 1000);
 }
 
+/** The server still ignores unknown keywords at any depth below `items` and `additionalProperties`. */
+function isDecodedStrictly({ path }: Cursor): boolean {
+  const keys = path.slice(path.indexOf('openAPIV3Schema') + 1);
+  return keys.every((key, index) => index % 2 === 1 || key === 'properties');
+}
+
 function* checkKeyword(at: Cursor, schema: Schema, key: string, isRoot: boolean): Generator<ConversionBlocker> {
   const value = schema[key];
   const isStructure = JUNCTORS.includes(key)
@@ -101,7 +107,7 @@ function* checkKeyword(at: Cursor, schema: Schema, key: string, isRoot: boolean)
   } else if (UNSUPPORTED.has(key) || (key === 'uniqueItems' && value === true)) {
     yield reportInvalid(at.at(key), `The schema of a CRD cannot have ${key}.`, 'Write the schema without it.');
   } else if (!VALIDATIONS.has(key) && !STRUCTURE.has(key)) {
-    yield reportUnknownField(at.at(key));
+    if (isDecodedStrictly(at)) yield reportUnknownField(at.at(key));
   } else if (key === 'type' && value && !(isRoot ? value === 'object' : TYPES.has(String(value)))) {
     const fix = isRoot ? 'The root of a schema must be an object.' : `Use one of ${[...TYPES].join(', ')}.`;
     yield reportInvalid(at.at(key), `A v1 CRD does not accept the type ${JSON.stringify(value)} here.`, fix);
@@ -135,6 +141,11 @@ function* checkNode(at: Cursor, schema: Schema, isOld: boolean, isRoot = false):
   }
 }
 
+export function findSchemaBlockers(at: Cursor, isOld: boolean, isRoot: boolean): ConversionBlocker[] {
+  const schema = at.value;
+  return isMap(schema) ? [...checkNode(at, schema, isOld, isRoot)] : [];
+}
+
 function findUnknownFields(spec: Cursor): ConversionBlocker[] {
   const versions = spec.at('versions').items();
   const places: Record<keyof typeof FIELDS, Cursor[]> = {
@@ -155,9 +166,6 @@ function findUnknownFields(spec: Cursor): ConversionBlocker[] {
 /** Finds what v1 rejects, and what cannot be converted without changing which objects the CRD accepts. */
 export function findCrdBlockers({ root, apiVersion }: KubeObject): ConversionBlocker[] {
   const spec = root.at('spec');
-  const inSchemas = listSchemas(spec).flatMap((at) => {
-    const schema = at.value;
-    return isMap(schema) ? [...checkNode(at, schema, apiVersion.endsWith('/v1beta1'), true)] : [];
-  });
-  return [...findUnknownFields(spec), ...inSchemas];
+  const isOld = apiVersion.endsWith('/v1beta1');
+  return [...findUnknownFields(spec), ...listSchemas(spec).flatMap((at) => findSchemaBlockers(at, isOld, true))];
 }

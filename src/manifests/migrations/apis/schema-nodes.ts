@@ -4,6 +4,7 @@ import type { Cursor } from '../../edit/cursor.ts';
 export const PRESERVE_UNKNOWN_FIELDS = 'x-kubernetes-preserve-unknown-fields';
 export const INT_OR_STRING = 'x-kubernetes-int-or-string';
 export const EMBEDDED_RESOURCE = 'x-kubernetes-embedded-resource';
+export const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'];
 
 /** One node of a CRD's OpenAPI schema. */
 export type Schema = Record<string, unknown>;

@@ -14,6 +14,12 @@ export function writeOldWebhookDefaults(webhook: Cursor): string[] {
   return Object.entries(OLD_DEFAULTS).flatMap(([key, value]) => (webhook.at(key).setDefault(value) ? key : []));
 }
 
+/** Whether the webhook says where it runs, as a whole one must. */
+export function hasEndpoint(webhook: Cursor): boolean {
+  const client = webhook.at('clientConfig');
+  return client.at('url').isSet || ['name', 'namespace'].every((key) => client.at('service', key).isSet);
+}
+
 export const declaresSideEffects = (value: string | undefined): boolean => value === 'None' || value === 'NoneOnDryRun';
 
 export function findSideEffectsBlocker(webhook: Cursor): ConversionBlocker[] {

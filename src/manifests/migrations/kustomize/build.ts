@@ -3,7 +3,7 @@ import { ObjectField } from '../../pod-security/object-field.ts';
 import { applyOperation } from './json-patch.ts';
 import type { LabelStep, PatchStep, SourceLocation } from './kustomization.ts';
 import { applyMergePatch } from './merge-patch.ts';
-import type { KustomizationRoute, ListedResource } from './routes.ts';
+import { type KustomizationRoute, type ListedResource, toListedResource } from './routes.ts';
 import { matchesLabels, matchesName, matchesType } from './selection.ts';
 
 /** An object's value after the patch, operation or labels at this location were applied. */
@@ -92,5 +92,5 @@ export function buildResource(resource: ListedResource): KustomizeBuild[] {
   const { root, apiVersion } = resource.object;
   // The items of a typed list may omit their `apiVersion`.
   const start = applyMergePatch({ apiVersion }, root.value);
-  return resource.routes.map((route) => buildAlongRoute(route, resource, start));
+  return resource.routes.map((route) => buildAlongRoute(route, toListedResource(resource.object, [route]), start));
 }

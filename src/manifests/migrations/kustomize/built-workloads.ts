@@ -5,7 +5,7 @@ import { ObjectField } from '../../pod-security/object-field.ts';
 import { findViolations } from '../../pod-security/violations.ts';
 import { toWorkload, type Workload } from '../../pod-security/workload.ts';
 import { type BuildStage, buildResource, type KustomizeBuild } from './build.ts';
-import { type Family, findKustomizedNamespace } from './families.ts';
+import { type Family, findKustomizedNamespace, indexFamilies } from './families.ts';
 import { listPatches } from './kustomization.ts';
 import { listFamilyResources } from './routes.ts';
 
@@ -66,9 +66,10 @@ export function listDeployedWorkloads(files: readonly ManifestFile[], families: 
   const patches = new Set(families.flatMap(({ kustomizations }) => kustomizations.flatMap(listPatches)));
   const objects = [...new Set([...files, ...patches])].flatMap((file) => file.objects);
   const all = listBuiltWorkloads(objects, families, { isPatch: ({ file }) => patches.has(file), trustsOverlays: true });
+  const familyByFile = indexFamilies(families);
   return all.map((workload) => {
     const { object } = workload;
-    const family = families.find((candidate) => candidate.files.has(object.file));
+    const family = familyByFile.get(object.file);
     const namespace = family && findKustomizedNamespace(object.file, family);
     return namespace === undefined ? workload : { ...workload, object: { ...object, namespace } };
   });

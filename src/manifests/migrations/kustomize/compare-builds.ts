@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { findApiRemoval } from '../../../catalog/api-lifetimes.ts';
 import { ObjectField } from '../../pod-security/object-field.ts';
 import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
 import type { Upgrade } from '../migration.ts';
 import { buildResource, type KustomizeBuild } from './build.ts';
+import type { KustomizeStep } from './kustomization.ts';
 import { reportUnportable } from './kustomization-context.ts';
 import type { ListedResource } from './routes.ts';
+import { matchesType } from './selection.ts';
 
 /** The selector and rollout that the API server gives a built workload. Their defaults depend on the API version. */
 interface EffectiveSettings {
@@ -47,14 +50,15 @@ function compareBuilds(
   before: KustomizeBuild,
   after: KustomizeBuild,
 ): void {
-  if (before.value === null || after.stages.length === 0) return;
+  if (object.isRemoved || before.value === null || after.stages.length === 0) return;
   const { kind, name, root } = object;
-  const [old, upgraded] = [computeEffectiveSettings(before.value, kind), computeEffectiveSettings(after.value, kind)];
   const failed = before.stages.some(({ isFailed }) => isFailed)
     ? undefined
     : after.stages.find((stage) => stage.isFailed);
   if (failed !== undefined)
     return void reportUnportable(upgrade, failed, `After the upgrade, this patch would not apply to ${kind}/${name}.`);
+  if (!KINDS_WITH_SELECTOR.test(kind)) return;
+  const [old, upgraded] = [computeEffectiveSettings(before.value, kind), computeEffectiveSettings(after.value, kind)];
   if (old.fault !== undefined) return;
   if (upgraded.fault !== undefined) {
     const lastValid = after.stages.findLastIndex(
@@ -86,12 +90,20 @@ function compareBuilds(
     );
 }
 
-/** Builds the workloads before the upgrade. The returned function builds them again, and reports what has changed. */
+/**
+ * Builds the workloads, and the old objects that JSON patches may change, before the upgrade. The returned function
+ * builds them again, and reports what has changed.
+ */
 export function snapshotBuilds(upgrade: Upgrade, resources: readonly ListedResource[]): () => void {
-  const workloads = resources.filter(({ object }) => KINDS_WITH_SELECTOR.test(object.kind));
-  const hasOld = workloads.some(({ object }) => /^(apps|extensions)\/v1beta/.test(object.apiVersion));
-  const hasSteps = ({ routes }: ListedResource): boolean => routes.flat().some(({ steps }) => steps.length > 0);
-  const watched = (hasOld ? workloads.filter(hasSteps) : []).map((resource) => ({
+  const hasOld = resources.some(({ object }) => /^(apps|extensions)\/v1beta/.test(object.apiVersion));
+  const isWatched = ({ object: { kind, apiVersion }, routes }: ListedResource): boolean => {
+    const hasStep = (isWanted: (step: KustomizeStep) => boolean): boolean =>
+      routes.some((route) => route.some(({ steps }) => steps.some(isWanted)));
+    if (KINDS_WITH_SELECTOR.test(kind)) return hasOld && hasStep(() => true);
+    const isOld = findApiRemoval(apiVersion, kind, upgrade.target.to) !== undefined;
+    return isOld && hasStep(({ type, at }) => type === 'patch' && at.isMap && matchesType(at, kind, apiVersion));
+  };
+  const watched = resources.filter(isWatched).map((resource) => ({
     resource,
     old: buildResource(resource),
   }));

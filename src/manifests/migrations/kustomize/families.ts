@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
+import { groupBy } from '../../../util/group-by.ts';
 import type { ManifestFile } from '../../edit/manifest-file.ts';
 import { readGitOpsOverlays } from './gitops.ts';
 import { type Kustomization, parseKustomization } from './kustomization.ts';
+import { linkUnlistedPatches, type UnlistedPatch } from './unlisted-patches.ts';
 
 /** A base with all its overlays and patches. They change together or not at all. */
 export interface Family {
@@ -9,30 +11,62 @@ export interface Family {
   files: Set<ManifestFile>;
   /** For each resource file, the kustomizations that list it. */
   listedBy: Map<ManifestFile, Kustomization[]>;
+  /** The patches that are switched off. They must still fit their bases when they are switched on. */
+  unlisted: UnlistedPatch[];
+}
+
+const listMembers = ({ file, resources, components, helpers }: Kustomization): ManifestFile[] => [
+  file,
+  ...resources,
+  ...components,
+  ...helpers,
+];
+
+export function createFamily(kustomizations: Kustomization[], files = new Set<ManifestFile>()): Family {
+  const listings = kustomizations.flatMap((parent) =>
+    [...parent.resources, ...parent.components].map((file) => ({ file, parent })),
+  );
+  const byFile = [...groupBy(listings, ({ file }) => file)];
+  const listedBy = new Map(byFile.map(([file, group]) => [file, group.map(({ parent }) => parent)]));
+  return { kustomizations, files, listedBy, unlisted: [] };
+}
+
+/** Returns, for each file, the set of all files that a chain of groups connects it with. */
+function connectFiles(groups: readonly ManifestFile[][]): Map<ManifestFile, Set<ManifestFile>> {
+  const sets = new Map<ManifestFile, Set<ManifestFile>>();
+  for (const group of groups) {
+    const parts = [...new Set(group.map((file) => sets.get(file) ?? new Set([file])))];
+    // The smaller sets are moved into the largest, so that no file is moved often.
+    const largest = parts.reduce((a, b) => (b.size > a.size ? b : a));
+    for (const file of [...group, ...parts.flatMap((part) => (part === largest ? [] : [...part]))])
+      sets.set(file, largest.add(file));
+  }
+  return sets;
 }
 
 /**
- * `withGitOps` includes the patches in Flux and Argo CD objects, although the folder that they apply to is partly
- * guessed.
+ * `withGitOps` includes what only an upgrade must consider, because it is partly guessed: the patches in Flux and Argo CD
+ * objects, and the patches that no kustomization lists.
  */
 export function groupIntoFamilies(files: readonly ManifestFile[], { withGitOps = false } = {}): Family[] {
   const byPath = new Map(files.map((file) => [resolve(file.path), file]));
-  let families: Family[] = [];
-  const kustomizations = files.flatMap((file) => parseKustomization(file, (path) => byPath.get(path)) ?? []);
-  for (const kustomization of [...kustomizations, ...(withGitOps ? readGitOpsOverlays(byPath) : [])]) {
-    const resources = [...kustomization.resources, ...kustomization.components];
-    const members = [kustomization.file, ...resources, ...kustomization.helpers];
-    const related = families.filter((family) => members.some((file) => family.files.has(file)));
-    const listedBy = new Map(related.flatMap((family) => [...family.listedBy]));
-    for (const file of resources) listedBy.set(file, [...(listedBy.get(file) ?? []), kustomization]);
-    const joined = {
-      kustomizations: [...related.flatMap((family) => family.kustomizations), kustomization],
-      files: new Set([...related.flatMap((family) => [...family.files]), ...members]),
-      listedBy,
-    };
-    families = [...families.filter((family) => !related.includes(family)), joined];
-  }
-  return families;
+  const kustomizations = [
+    ...files.flatMap((file) => parseKustomization(file, (path) => byPath.get(path)) ?? []),
+    ...(withGitOps ? readGitOpsOverlays(byPath) : []),
+  ];
+  if (kustomizations.length === 0) return [];
+  const groups = kustomizations.map(listMembers);
+  const unlisted = withGitOps ? linkUnlistedPatches(files, new Set(groups.flat()), kustomizations) : [];
+  const sets = connectFiles([...groups, ...unlisted.map(({ patch, owners }) => [...owners, patch.file])]);
+  const unlistedBySet = groupBy(unlisted, ({ patch }) => sets.get(patch.file));
+  return [...groupBy(kustomizations, ({ file }) => sets.get(file))].map(([members, group]) => ({
+    ...createFamily(group, members),
+    unlisted: unlistedBySet.get(members) ?? [],
+  }));
+}
+
+export function indexFamilies(families: readonly Family[]): Map<ManifestFile, Family> {
+  return new Map(families.flatMap((family) => [...family.files].map((file) => [file, family] as const)));
 }
 
 /** Returns the namespace that kustomize puts the file's objects in, if all its kustomizations agree on one. */
@@ -56,9 +90,12 @@ export function setsSelectors({ steps }: Kustomization): boolean {
 }
 
 /** Whether one of the family's files can depend on the API version or the fields of another. */
-export function hasInterdependentFiles({ kustomizations }: Family): boolean {
-  return kustomizations.some(
-    ({ steps, selectors }) =>
-      selectors.length > 0 || steps.some((step) => step.type === 'patch' || step.reach === 'templates'),
+export function hasInterdependentFiles({ kustomizations, unlisted }: Family): boolean {
+  return (
+    unlisted.length > 0 ||
+    kustomizations.some(
+      ({ steps, selectors }) =>
+        selectors.length > 0 || steps.some((step) => step.type === 'patch' || step.reach === 'templates'),
+    )
   );
 }

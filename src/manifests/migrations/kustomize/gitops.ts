@@ -1,7 +1,9 @@
-import { dirname, extname, join, resolve, sep } from 'node:path';
+import { dirname, extname, join, resolve } from 'node:path';
+import { groupBy } from '../../../util/group-by.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { KUSTOMIZATION_NAMES, type Kustomization, readKustomization } from './kustomization.ts';
+import { listAncestors } from './folders.ts';
+import { KUSTOMIZATION_NAMES, type Kustomization, type PatchStep, readKustomization } from './kustomization.ts';
 import { matchesPattern, matchesType } from './selection.ts';
 
 /** The key is the absolute path. */
@@ -16,6 +18,10 @@ export interface GitOpsPatches {
 
 export function isFluxKustomization({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Kustomization' && apiVersion.startsWith('kustomize.toolkit.fluxcd.io/');
+}
+
+export function isHelmRelease({ apiVersion, kind }: KubeObject): boolean {
+  return kind === 'HelmRelease' && apiVersion.startsWith('helm.toolkit.fluxcd.io/');
 }
 
 /** Returns the spec of an Application, or the spec in an ApplicationSet's template. */
@@ -36,62 +42,107 @@ export function findGitOpsPatches(object: KubeObject): GitOpsPatches[] {
     .map((source) => ({ root: source.at('kustomize'), path: source.at('path').text ?? '' }));
 }
 
-function findKustomizationIn(folder: string, files: Files): ManifestFile | undefined {
-  return KUSTOMIZATION_NAMES.map((name) => files.get(join(folder, name))).find(Boolean);
+/** Finds the files that a Flux or Argo CD object applies to, without searching all of them for each object. */
+class Repository {
+  /** The paths of the files at any depth below each folder. */
+  private readonly paths: Map<string, { path: string }[]>;
+  private readonly listings = new Map<string, ManifestFile[]>();
+  private readonly objects: KubeObject[];
+  private readonly byName: Map<string, KubeObject[]>;
+
+  constructor(private readonly files: Files) {
+    const entries = [...files.keys()].flatMap((path) => listAncestors(path).map((folder) => ({ folder, path })));
+    this.paths = groupBy(entries, ({ folder }) => folder);
+    this.objects = [...files.values()].flatMap(({ objects }) => objects);
+    this.byName = groupBy(this.objects, ({ name }) => name);
+  }
+
+  /** Lists a folder as Flux reads it: its kustomization, or else each YAML file and each kustomization below it. */
+  listFolder(folder: string): ManifestFile[] {
+    const findOutermost = (inner: string): ManifestFile | undefined =>
+      (inner === folder ? undefined : findOutermost(dirname(inner))) ?? this.findKustomizationIn(inner);
+    const toEntry = ({ path }: { path: string }): ManifestFile | [] =>
+      findOutermost(dirname(path)) ?? (/^\.ya?ml$/.test(extname(path)) ? this.files.get(path) : undefined) ?? [];
+    const listing = this.listings.get(folder) ?? [...new Set(this.paths.get(folder)?.flatMap(toEntry))];
+    this.listings.set(folder, listing);
+    return listing;
+  }
+
+  /** The root of the repository is not known, so each folder above the object is tried, starting with the nearest. */
+  findFolder(file: ManifestFile, path: string): string | undefined {
+    // `./` would match any of those folders, and often refers to another repository.
+    return listAncestors(resolve(file.path))
+      .map((above) => ({ above, folder: resolve(join(above, path)) }))
+      .find(({ above, folder }) => folder !== above && this.listFolder(folder).length > 0)?.folder;
+  }
+
+  /** Lists the files with an object that a patch targets. This is the fallback if the path leads to none of the files. */
+  listTargeted({ steps }: Kustomization): ManifestFile[] {
+    const objects = steps.flatMap((step) => (step.type === 'patch' ? this.listPatched(step) : []));
+    return [...new Set(objects.map(({ file }) => this.findKustomizationIn(dirname(resolve(file.path))) ?? file))];
+  }
+
+  private listPatched({ at: target, patch }: PatchStep): KubeObject[] {
+    const listNamed = (name: string): KubeObject[] => this.byName.get(name) ?? [];
+    if (!target.isMap)
+      return patch?.objects.flatMap(({ kind, name }) => listNamed(name).filter((other) => other.kind === kind)) ?? [];
+    if (!['name', 'version'].some((key) => target.at(key).isSet)) return [];
+    const { text = '' } = target.at('name');
+    return (/^[\w-]+$/.test(text) ? listNamed(text) : this.objects).filter(
+      ({ apiVersion, kind, name }) => matchesType(target, kind, apiVersion) && matchesPattern(target.at('name'), name),
+    );
+  }
+
+  private findKustomizationIn(folder: string): ManifestFile | undefined {
+    return KUSTOMIZATION_NAMES.map((name) => this.files.get(join(folder, name))).find(Boolean);
+  }
 }
 
-/** Lists a folder as Flux reads it: its kustomization, or else each YAML file and each kustomization below it. */
-function listFolder(folder: string, files: Files): ManifestFile[] {
-  const findOutermost = (inner: string): ManifestFile | undefined =>
-    (inner === folder ? undefined : findOutermost(dirname(inner))) ?? findKustomizationIn(inner, files);
-  const entries = [...files]
-    .filter(([path]) => path.startsWith(join(folder, sep)))
-    .flatMap(([path, file]) => findOutermost(dirname(path)) ?? (/^\.ya?ml$/.test(extname(path)) ? file : []));
-  return [...new Set(entries)];
-}
-
-/** The root of the repository is not known, so each folder above the object is tried, starting with the nearest. */
-function findFolder(above: string, path: string, files: Files): string | undefined {
-  const folder = resolve(join(above, path));
-  // `./` would match any of those folders, and often refers to another repository.
-  if (folder === above) return undefined;
-  if (listFolder(folder, files).length > 0) return folder;
-  return dirname(above) === above ? undefined : findFolder(dirname(above), path, files);
-}
-
-/** Lists the files with an object that a patch targets. This is the fallback if the path leads to none of the files. */
-function listTargeted({ steps }: Kustomization, files: Files): ManifestFile[] {
-  const isTargeted = ({ apiVersion, kind, name }: KubeObject): boolean =>
-    steps.some((step) => {
-      if (step.type !== 'patch') return false;
-      const { at: target, patch } = step;
-      if (!target.isMap) return patch?.objects.some((object) => object.kind === kind && object.name === name);
-      const isSpecific = ['name', 'version'].some((key) => target.at(key).isSet);
-      return isSpecific && matchesType(target, kind, apiVersion) && matchesPattern(target.at('name'), name);
-    });
-  const entries = [...files]
-    .filter(([, { objects }]) => objects.some(isTargeted))
-    .map(([path, file]) => findKustomizationIn(dirname(path), files) ?? file);
-  return [...new Set(entries)];
-}
+/**
+ * The settings get a file of their own, because a kustomization that lists the Flux or Argo CD object does not apply to
+ * the resources that the object deploys.
+ */
+const createPlaceholder = ({ path }: ManifestFile): ManifestFile => new ManifestFile({ path, text: '' });
 
 /** Flux and Argo CD add their patches to the kustomization of a folder, so each object is read as an overlay of it. */
 export function readGitOpsOverlays(files: Files): Kustomization[] {
-  return [...files].flatMap(([objectPath, file]) =>
-    file.objects.flatMap(findGitOpsPatches).flatMap(({ root, path }): Kustomization[] => {
-      if (!root.keys().some((key) => key.startsWith('patches'))) return [];
-      const folder = findFolder(dirname(objectPath), path, files);
-      // The overlay gets a placeholder file, because a kustomization that lists the Flux or Argo CD object does not
-      // apply to the resources that the object deploys.
-      const placeholder = new ManifestFile({ path: file.path, text: '' });
-      const overlay = readKustomization(
-        placeholder,
-        root,
-        (filePath) => (folder === undefined ? undefined : files.get(filePath)),
-        folder,
-      );
-      const resources = folder === undefined ? listTargeted(overlay, files) : listFolder(folder, files);
-      return [{ ...overlay, resources, helpers: [file, ...overlay.helpers], isGitOps: true }];
-    }),
+  const settings = [...files.values()]
+    .flatMap((file) => file.objects.flatMap(findGitOpsPatches).map((patches) => ({ file, ...patches })))
+    .filter(({ root }) => root.keys().some((key) => key.startsWith('patches') || key === 'components'));
+  if (settings.length === 0) return [];
+  const repository = new Repository(files);
+  return settings.map(({ file, root, path }) => {
+    const folder = repository.findFolder(file, path);
+    const overlay = readKustomization(
+      createPlaceholder(file),
+      root,
+      (filePath) => (folder === undefined ? undefined : files.get(filePath)),
+      folder,
+    );
+    return {
+      ...overlay,
+      resources: folder === undefined ? repository.listTargeted(overlay) : repository.listFolder(folder),
+      unseen: folder === undefined ? 'external' : overlay.unseen,
+      helpers: [file, ...overlay.helpers],
+      isGitOps: true,
+    };
+  });
+}
+
+/** Reads the post-renderers of a Flux HelmRelease, which run one after another, as one overlay of its chart. */
+export function readPostRenderers(object: KubeObject): Kustomization | undefined {
+  if (!isHelmRelease(object)) return undefined;
+  const renderers = object.root
+    .at('spec', 'postRenderers')
+    .items()
+    .map((renderer) => readKustomization(createPlaceholder(object.file), renderer.at('kustomize'), () => undefined));
+  return (
+    renderers[0] && {
+      ...renderers[0],
+      steps: renderers.flatMap(({ steps }) => steps),
+      embedded: renderers.flatMap(({ embedded }) => embedded),
+      unseen: 'chart',
+      isGitOps: true,
+    }
   );
 }

@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Cursor } from '../../edit/cursor.ts';
 import { type EmbeddedFile, openEmbeddedFile } from '../../edit/embedded.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
+import type { PathSyntax } from '../apis/moved-fields.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -36,9 +37,16 @@ export type KustomizeStep = PatchStep | LabelStep;
 export interface ObjectSelector extends SourceLocation {
   /** The paths of the fields that it reads or writes. */
   paths: Cursor[];
+  syntax: PathSyntax;
   /** Whether the fields are written, as by a replacement's target, whose value comes from another object. */
   isWritten?: boolean;
 }
+
+/**
+ * Where objects come from that are not in the files: a `chart` that Flux renders for the cluster, something else that is
+ * `generated` at build time, or an `external` source, such as a remote base, whose version the user has chosen.
+ */
+export type UnseenBase = 'chart' | 'generated' | 'external';
 
 export interface Kustomization {
   file: ManifestFile;
@@ -47,6 +55,8 @@ export interface Kustomization {
   resources: ManifestFile[];
   components: ManifestFile[];
   remotes: Cursor[];
+  /** Set if some of its own resources are not in the files. */
+  unseen: UnseenBase | undefined;
   /** The steps in the order in which kustomize applies them. */
   steps: KustomizeStep[];
   selectors: ObjectSelector[];
@@ -91,9 +101,8 @@ class KustomizationReader {
   resolveEntry({ text = '' }: Cursor, { from = this.folder, isResource = false } = {}): ManifestFile[] {
     if (text === '' || isRemoteResource(text)) return [];
     const path = resolve(from, text);
-    return [path, ...KUSTOMIZATION_NAMES.map((name) => join(path, name))].flatMap(
-      (candidate) => this.lookup(candidate, isResource) ?? [],
-    );
+    const file = this.lookup(path, isResource);
+    return file ? [file] : KUSTOMIZATION_NAMES.flatMap((name) => this.lookup(join(path, name), isResource) ?? []);
   }
 
   readPatch(file: ManifestFile, entry: Cursor): void {
@@ -148,20 +157,34 @@ class KustomizationReader {
     else this.readFieldSpecs(file, root.at('fieldSpecs'));
     for (const entry of root.at('replacements').items()) this.readReplacement(file, entry);
     for (const target of root.at('targets').items())
-      this.result.selectors.push({ file, at: target.at('selector'), paths: [target.at('fieldPath')], isWritten: true });
+      this.result.selectors.push({
+        file,
+        at: target.at('selector'),
+        paths: [target.at('fieldPath')],
+        syntax: 'dotted',
+        isWritten: true,
+      });
   }
 
   private readFieldSpecs(file: ManifestFile, list: Cursor): void {
-    for (const at of list.items()) this.result.selectors.push({ file, at, paths: [at.at('path')] });
+    for (const at of list.items())
+      this.result.selectors.push({ file, at, paths: [at.at('path')], syntax: 'fieldSpec' });
   }
 
   private readReplacementSelectors(file: ManifestFile, entry: Cursor): void {
     const { selectors } = this.result;
+    const syntax = 'dotted';
     if (entry.at('source').isMap)
-      selectors.push({ file, at: entry.at('source'), paths: [entry.at('source', 'fieldPath')] });
+      selectors.push({ file, at: entry.at('source'), paths: [entry.at('source', 'fieldPath')], syntax });
     for (const target of entry.at('targets').items()) {
-      selectors.push({ file, at: target.at('select'), paths: target.at('fieldPaths').items(), isWritten: true });
-      for (const at of target.at('reject').items()) selectors.push({ file, at, paths: [] });
+      selectors.push({
+        file,
+        at: target.at('select'),
+        paths: target.at('fieldPaths').items(),
+        syntax,
+        isWritten: true,
+      });
+      for (const at of target.at('reject').items()) selectors.push({ file, at, paths: [], syntax });
     }
   }
 
@@ -188,6 +211,26 @@ function getLabelReach(entry: Cursor): LabelStep['reach'] {
   return entry.at('includeTemplates').value === true ? 'templates' : 'metadata';
 }
 
+function findUnseenBase(
+  root: Cursor,
+  entries: readonly { text: string; files: ManifestFile[] }[],
+): UnseenBase | undefined {
+  // A missing file is written by a script. A missing folder is more often a checkout of another repository.
+  const isExternal = entries.some(
+    ({ text, files }) =>
+      isRemoteResource(text) ||
+      files.some(({ isTemplate }) => isTemplate) ||
+      (files.length === 0 && !/\.(ya?ml|json)$/.test(text)),
+  );
+  if (isExternal) return 'external';
+  const hasGenerator = ['helmCharts', 'helmChartInflationGenerator', 'generators'].some(
+    (key) => root.at(key, 0).exists,
+  );
+  // An empty file is a placeholder, such as the one that a Helm post-renderer overwrites.
+  const hasGap = entries.some(({ files }) => files.every(({ roots }) => roots.length === 0));
+  return hasGenerator || hasGap ? 'generated' : undefined;
+}
+
 export function parseKustomization(file: ManifestFile, lookup: FileLookup): Kustomization | undefined {
   const [root] = file.roots;
   return root !== undefined && isKustomization(file) ? readKustomization(file, root, lookup) : undefined;
@@ -212,13 +255,20 @@ export function readKustomization(
   for (const entry of listEntries('configurations')) reader.readConfiguration(entry);
   for (const entry of listEntries('vars')) {
     const paths = ['fieldpath', 'fieldPath'].map((key) => entry.at('fieldref', key));
-    reader.result.selectors.push({ file, at: entry.at('objref'), paths });
+    reader.result.selectors.push({ file, at: entry.at('objref'), paths, syntax: 'dotted' });
   }
+  const resolveEntries = (keys: string[], isResource: boolean): { text: string; files: ManifestFile[] }[] =>
+    listEntries(...keys).map((entry) => ({
+      text: entry.text ?? '',
+      files: reader.resolveEntry(entry, { isResource }),
+    }));
+  const [resources, components] = [resolveEntries(['resources', 'bases'], true), resolveEntries(['components'], false)];
   return {
     file,
     root,
-    resources: listEntries('resources', 'bases').flatMap((entry) => reader.resolveEntry(entry, { isResource: true })),
-    components: listEntries('components').flatMap((entry) => reader.resolveEntry(entry)),
+    resources: resources.flatMap(({ files }) => files),
+    components: components.flatMap(({ files }) => files),
+    unseen: findUnseenBase(root, [...resources, ...components]),
     remotes: listEntries('resources', 'bases', 'components').filter(({ text = '' }) => isRemoteResource(text)),
     ...reader.result,
   };

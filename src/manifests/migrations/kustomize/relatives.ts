@@ -10,7 +10,7 @@ const REPOSITORY_DEPTH = 5;
 
 function isFile(path: string): boolean {
   try {
-    return statSync(path).isFile();
+    return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
   } catch {
     return false;
   }
@@ -42,7 +42,8 @@ export function readListedFiles(
   const relatives: InputFile[] = [];
   const readOnce = (path: string): InputFile | undefined => {
     if (read.has(path)) return read.get(path);
-    const file = isFile(path) ? readRelative(relative('.', path)) : undefined;
+    // A path below a file would make `stat` throw, which is slow.
+    const file = read.get(dirname(path)) === undefined && isFile(path) ? readRelative(relative('.', path)) : undefined;
     read.set(path, file);
     if (file !== undefined) relatives.push(file);
     return file;
@@ -81,7 +82,8 @@ function readGitOpsFiles(folders: readonly string[], known: readonly InputFile[]
     .filter((path) => !read.has(path) && isFile(path))
     .flatMap((path) =>
       readFiles([relative('.', path)]).files.filter(
-        ({ text }) => /kustomize\.toolkit\.fluxcd\.io\/|argoproj\.io\//.test(text) && /\bpatches\w*:/.test(text),
+        ({ text }) =>
+          /kustomize\.toolkit\.fluxcd\.io\/|argoproj\.io\//.test(text) && /\b(patches\w*|components):/.test(text),
       ),
     );
 }

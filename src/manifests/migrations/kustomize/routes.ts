@@ -14,26 +14,33 @@ export interface ListedResource {
   namespaces: string[];
 }
 
+/** A family, with its kustomizations by their files. */
+type IndexedFamily = Pick<Family, 'listedBy'> & { byFile: ReadonlyMap<ManifestFile, Kustomization> };
+
 /**
  * A kustomization's components apply before it does. If a component adds the resource, that component is already on the
  * route, and the components before it do not see the resource.
  */
 function expandComponents(
   kustomization: Kustomization,
-  family: Family,
+  family: IndexedFamily,
   entered: readonly ManifestFile[],
 ): KustomizationRoute {
   const later = kustomization.components.slice(
     kustomization.components.findLastIndex((file) => entered.includes(file)) + 1,
   );
-  const components = later.flatMap((file) => family.kustomizations.find((candidate) => candidate.file === file) ?? []);
+  const components = later.flatMap((file) => family.byFile.get(file) ?? []);
   return [
     ...components.flatMap((component) => expandComponents(component, family, [...entered, kustomization.file])),
     kustomization,
   ];
 }
 
-function listRoutes(file: ManifestFile, family: Family, passed: readonly ManifestFile[] = []): KustomizationRoute[] {
+function listRoutes(
+  file: ManifestFile,
+  family: IndexedFamily,
+  passed: readonly ManifestFile[] = [],
+): KustomizationRoute[] {
   const entered = [...passed, file];
   const parents = (family.listedBy.get(file) ?? []).filter((parent) => !entered.includes(parent.file));
   if (parents.length === 0) return [[]];
@@ -49,18 +56,23 @@ function listNamesAlongRoute(route: KustomizationRoute, first: string): string[]
   return names;
 }
 
-export function listFamilyResources(family: Family): ListedResource[] {
-  const kustomizationFiles = new Set(family.kustomizations.map(({ file }) => file));
-  return [...family.listedBy.keys()]
-    .filter((file) => !kustomizationFiles.has(file))
+/** Returns the object as it is known on these routes. */
+export function toListedResource(object: KubeObject, routes: KustomizationRoute[]): ListedResource {
+  const routeNamespaces = routes.flat().flatMap(({ root }) => root.at('namespace').text ?? []);
+  return {
+    object,
+    routes,
+    names: [...new Set(routes.flatMap((route) => listNamesAlongRoute(route, object.name)))],
+    namespaces: [...new Set([object.namespace ?? 'default', ...routeNamespaces])],
+  };
+}
+
+export function listFamilyResources({ kustomizations, listedBy }: Family): ListedResource[] {
+  const byFile = new Map(kustomizations.map((kustomization) => [kustomization.file, kustomization]));
+  return [...listedBy.keys()]
+    .filter((file) => !byFile.has(file))
     .flatMap((file) => {
-      const routes = listRoutes(file, family);
-      const routeNamespaces = routes.flat().flatMap(({ root }) => root.at('namespace').text ?? []);
-      return file.objects.map((object) => ({
-        object,
-        routes,
-        names: [...new Set(routes.flatMap((route) => listNamesAlongRoute(route, object.name)))],
-        namespaces: [...new Set([object.namespace ?? 'default', ...routeNamespaces])],
-      }));
+      const routes = listRoutes(file, { listedBy, byFile });
+      return file.objects.map((object) => toListedResource(object, routes));
     });
 }

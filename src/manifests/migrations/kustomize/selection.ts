@@ -11,6 +11,7 @@ export function splitApiVersion(apiVersion: string): Record<(typeof VERSION_KEYS
 /** A target's fields are regular expressions that must match the whole value. An empty one matches anything. */
 export function matchesPattern({ text: pattern }: Cursor, value: string): boolean {
   if (!pattern || pattern === value) return true;
+  if (/^[\w-]+$/.test(pattern)) return false;
   try {
     return new RegExp(`^(?:${pattern})$`).test(value);
   } catch {
@@ -24,6 +25,12 @@ export function matchesType(selector: Cursor, kind: string, apiVersion: string):
     matchesPattern(selector.at('kind'), kind) &&
     VERSION_KEYS.every((key) => matchesPattern(selector.at(key), parts[key]))
   );
+}
+
+/** Changes those of the selector's keys that do not match the API version. */
+export function setApiVersion(selector: Cursor, apiVersion: string): void {
+  const parts = splitApiVersion(apiVersion);
+  for (const key of VERSION_KEYS) if (!matchesPattern(selector.at(key), parts[key])) selector.at(key).set(parts[key]);
 }
 
 export function matchesName(

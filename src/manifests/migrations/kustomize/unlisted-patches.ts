@@ -1,13 +1,22 @@
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { OLD_API_VERSIONS } from '../../../catalog/api-lifetimes.ts';
 import { groupBy } from '../../../util/group-by.ts';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import { listPodContainers } from '../../workloads.ts';
-import { convertObject } from '../apis/index.ts';
+import { hasEndpoint } from '../apis/webhooks.ts';
 import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
-import type { Upgrade } from '../migration.ts';
-import type { Family } from './families.ts';
-import { isKustomization } from './kustomization.ts';
-import { findMergedField } from './operations.ts';
+import { listCommentedPatches } from './commented-patches.ts';
+import { listAncestors } from './folders.ts';
+import { isKustomization, type Kustomization } from './kustomization.ts';
+
+/** A patch that no kustomization lists, with what it belongs to. */
+export interface UnlistedPatch {
+  patch: KubeObject;
+  /** The nearest listed object with the same API version, kind and name. */
+  base: KubeObject | undefined;
+  /** The base's file, and the kustomizations in which the patch is commented out. */
+  owners: ManifestFile[];
+}
 
 const PATCH_IN_NAME = /(?<![a-z])patch(es)?(?![a-z])/i;
 
@@ -17,10 +26,7 @@ function lacksRequiredField({ kind, root }: KubeObject): boolean {
   if (kind === 'CustomResourceDefinition') return !spec.at('group').isSet;
   if (kind === 'CertificateSigningRequest') return !spec.at('request').isSet;
   if (kind.endsWith('WebhookConfiguration'))
-    return root
-      .at('webhooks')
-      .items()
-      .some((webhook) => !['service', 'url'].some((key) => webhook.at('clientConfig', key).isSet));
+    return !root.at('webhooks').exists || !root.at('webhooks').items().every(hasEndpoint);
   if (!KINDS_WITH_SELECTOR.test(kind)) return false;
   const [template, containers] = [spec.at('template'), listPodContainers(spec.at('template'))];
   // An empty template patches nothing, so the object is an unfinished workload and not a patch.
@@ -39,36 +45,30 @@ function lacksSelector({ kind, root }: KubeObject): boolean {
   );
 }
 
-/** Lists the absolute paths that are commented out below one of a kustomization's `patches` keys. */
-function listCommentedPatches({ path, text }: ManifestFile): string[] {
-  const blocks = text.split(/^(?=(?:# ?)?\w+:)/m).filter((block) => /^(# ?)?patches\w*:/.test(block));
-  return blocks
-    .flatMap((block) => [...block.matchAll(/^[ \t]*#[ \t-]*(?:path: *)?["']?([^\s"']+\.(?:ya?ml|json))/gm)])
-    .map(([, name = '']) => resolve(dirname(path), name));
-}
-
 /**
  * Finds the patches that no kustomization lists, for example because the entry is commented out. They must get no
  * defaults, which would override the base's values.
  */
-export function findUnlistedPatches(files: readonly ManifestFile[], families: readonly Family[]): Set<KubeObject> {
-  const listed = new Set(families.flatMap((family) => [...family.files]));
+export function findUnlistedPatches(
+  files: readonly ManifestFile[],
+  listed: { has(file: ManifestFile): boolean },
+): KubeObject[] {
   const kustomizations = files.filter(isKustomization);
-  const folders = kustomizations.map(({ path }) => join(dirname(resolve(path)), sep));
+  const folders = new Set(kustomizations.map(({ path }) => dirname(resolve(path))));
   const commented = new Set(kustomizations.flatMap(listCommentedPatches));
   const identify = ({ kind, name }: KubeObject): string => `${kind}/${name}`;
   const sameNamed = groupBy(
     files.flatMap(({ objects }) => objects),
     identify,
   );
-  const patches = files
+  return files
     .filter((file) => !listed.has(file) && !isKustomization(file))
     .flatMap((file) => {
       const path = resolve(file.path);
-      const isNearKustomization = folders.some((folder) => path.startsWith(folder));
+      const isNearKustomization = listAncestors(path).some((folder) => folders.has(folder));
       const isNamedPatch = PATCH_IN_NAME.test(join(basename(dirname(path)), basename(path)));
       return file.objects.filter((object) => {
-        if (commented.has(path) || lacksRequiredField(object)) return true;
+        if (commented.has(path) || object.root.at('$patch').exists || lacksRequiredField(object)) return true;
         const hasBase = sameNamed.get(identify(object))?.some((other) => other.file !== file) === true;
         return (
           (hasBase && isNearKustomization && isNamedPatch) ||
@@ -76,12 +76,39 @@ export function findUnlistedPatches(files: readonly ManifestFile[], families: re
         );
       });
     });
-  return new Set(patches);
 }
 
-export function convertUnlistedPatch(upgrade: Upgrade, patch: KubeObject): void {
-  const merged = findMergedField(patch);
-  if (convertObject(upgrade, patch) === undefined || merged === undefined) return;
-  const fix = 'No kustomization lists this patch. Rewrite it for the new fields before you use it.';
-  upgrade.report('warning', 'patch-outdated', patch, merged.at, merged.message, fix);
+const isOld = ({ apiVersion }: KubeObject): boolean => OLD_API_VERSIONS.includes(apiVersion);
+
+/** Finds the unlisted patches whose files must change together with a listed object or a kustomization. */
+export function linkUnlistedPatches(
+  files: readonly ManifestFile[],
+  listed: ReadonlySet<ManifestFile>,
+  kustomizations: readonly Kustomization[],
+): UnlistedPatch[] {
+  const byFile = [...groupBy(findUnlistedPatches(files, listed), ({ file }) => file).values()];
+  const candidates = byFile.filter((patches) => patches.some(isOld));
+  if (candidates.length === 0) return [];
+  const listKeys = ({ file, apiVersion, kind, name }: KubeObject): string[] =>
+    listAncestors(resolve(file.path)).map((folder) => [folder, apiVersion, kind, name].join('\n'));
+  const resources = [...new Set(kustomizations.flatMap((kustomization) => kustomization.resources))];
+  const bases = new Map(
+    resources
+      .flatMap(({ objects }) => objects.filter(isOld))
+      .flatMap((object) => listKeys(object).map((key) => [key, object] as const)),
+  );
+  const comments = groupBy(
+    kustomizations.flatMap(({ file }) => listCommentedPatches(file).map((path) => ({ path, file }))),
+    ({ path }) => path,
+  );
+  return candidates.flatMap((patches) => {
+    const commenters = comments.get(resolve(patches[0].file.path))?.map(({ file }) => file) ?? [];
+    const linked = patches.map((patch) => {
+      const base = listKeys(patch)
+        .map((key) => bases.get(key))
+        .find(Boolean);
+      return { patch, base, owners: base === undefined ? commenters : [base.file, ...commenters] };
+    });
+    return linked.some(({ owners }) => owners.length > 0) ? linked : [];
+  });
 }

@@ -1,6 +1,8 @@
 import type { Cursor } from '../../edit/cursor.ts';
 import { ObjectField } from '../../pod-security/object-field.ts';
+import { movePath } from '../apis/moved-fields.ts';
 import { buildResource } from './build.ts';
+import { findCrdShape } from './crd-patches.ts';
 import type { ObjectSelector, SourceLocation } from './kustomization.ts';
 import {
   type BaseResource,
@@ -10,7 +12,6 @@ import {
   reportAt,
   reportUnportable,
 } from './kustomization-context.ts';
-import { reachesMovedField } from './operations.ts';
 import { matchesLabels, matchesName, matchesPattern, matchesType, splitApiVersion, VERSION_KEYS } from './selection.ts';
 import { hasNewSelector } from './update-workloads.ts';
 
@@ -74,17 +75,41 @@ export function keepSelection(
   );
 }
 
-export function updateSelector(context: KustomizationContext, selector: ObjectSelector): void {
-  const { file, at, paths, isWritten = false } = selector;
-  const bases = listSelectedBases(context, at);
+/** Moves the path with its field, if it then leads to the same value in all of the bases. */
+function updatePath(
+  { upgrade }: KustomizationContext,
+  selector: ObjectSelector,
+  at: Cursor,
+  bases: BaseResource[],
+): void {
+  const { text = '' } = at;
+  const move = ({ object }: BaseResource, versionIndex?: number): string | undefined => {
+    const moved = movePath(object, text, selector.syntax, versionIndex);
+    return moved?.isReshaped ? undefined : moved?.path;
+  };
+  const affected = bases.filter((base) => isMoved(base) && move(base) !== text);
+  const [first] = affected;
+  if (first === undefined) return;
+  const path = move(first, findCrdShape(affected)?.versionCount === 1 ? 0 : undefined);
+  // With --from, an object that needs a manual edit keeps its old version.
+  const isStillNeeded = bases.some(
+    (base) =>
+      !isMoved(base) && base.object.apiVersion === first.object.apiVersion && base.object.kind === first.object.kind,
+  );
+  const place = { file: selector.file, at };
+  if (path === undefined || isStillNeeded)
+    return void reportUnportable(upgrade, place, `This refers to the field ${text}, which the upgrade moves.`);
+  at.set(path);
+  const [message, fix] = [`Changed the path ${text} to ${path}.`, `The field has moved in ${first.movedTo}.`];
+  reportAt(upgrade, place, { id: 'reference-outdated', severity: 'info', message, fix });
+}
+
+/** `bases` are the ones that the selector selected before the upgrade. */
+export function updateSelector(context: KustomizationContext, selector: ObjectSelector, bases: BaseResource[]): void {
+  const { file, paths, isWritten = false } = selector;
   for (const path of paths) {
     const { text = '' } = path;
-    if (bases.some((base) => isMoved(base) && reachesMovedField(base.object.kind, text)))
-      reportUnportable(
-        context.upgrade,
-        { file, at: path },
-        `This refers to the field ${text}, which the upgrade moves.`,
-      );
+    updatePath(context, selector, path, bases);
     if (isWritten && /^\/?spec[./]template[./]metadata[./]labels/.test(text) && bases.some(hasNewSelector)) {
       const message = `This writes ${text}, which the new selector would not follow.`;
       reportUnportable(
