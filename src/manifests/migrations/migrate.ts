@@ -55,23 +55,21 @@ export function migrateFiles(
 ): Finding[] {
   const familyByFile = indexFamilies(families);
   const listed = families.flatMap((family) => family.kustomizations);
-  const postRenderers = [...new Set([...files, ...listed.flatMap(listPatches)])].flatMap(({ objects }) =>
-    objects.flatMap((object) => readPostRenderers(object) ?? []),
-  );
+  const upgrade = new Upgrade([...new Set([...files, ...listed.flatMap(listPatches)])], target);
+  // What a post-renderer patches is up to its chart, so its patches are kept out of the migration of policies.
+  const postRenderers = upgrade.objects.flatMap((object) => readPostRenderers(object) ?? []);
   // A HelmRelease may itself be in an inline patch, so its own inline patches must be saved first.
   const kustomizations = [...postRenderers, ...listed];
-  const patches = kustomizations.flatMap(listPatches);
-  const upgrade = new Upgrade([...new Set([...files, ...patches])], target);
+  const patches = kustomizations.flatMap(listPatches).flatMap(({ objects }) => objects);
   const stray = new Set(findUnlistedPatches(files, familyByFile));
   const unlisted = families.flatMap((family) => family.unlisted.map(({ patch }) => patch));
-  for (const object of [...patches.flatMap(({ objects }) => objects), ...unlisted, ...stray])
-    upgrade.partial.add(object);
+  for (const object of [...patches, ...unlisted, ...stray]) upgrade.partial.add(object);
   upgrade.resolveNamespace = ({ file, namespace }) => {
     const family = familyByFile.get(file);
     return (family && findKustomizedNamespace(file, family)) ?? namespace;
   };
 
-  const objects = upgrade.objects.filter(({ apiVersion }) => apiVersion !== '');
+  const objects = [...new Set([...upgrade.objects, ...patches])].filter(({ apiVersion }) => apiVersion !== '');
   for (const object of objects) quoteStrings(upgrade, object);
   const watched = [...families, ...postRenderers.map((overlay) => createFamily([overlay]))].map((family) => {
     const resources = listFamilyResources(family);

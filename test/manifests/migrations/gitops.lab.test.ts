@@ -32,22 +32,28 @@ const flux = (spec: object) =>
 const argo = (spec: object, kind = 'Application') => custom('argoproj.io/v1alpha1', kind, spec);
 const SOURCE = { path: 'apps/web', kustomize: PATCHES };
 
-/** Both controllers add the object's patches to a kustomization of the folder, and build that. */
-async function deploy(cwd: string) {
-  const { spec } = parse(read(cwd, 'clusters/staging/web.yaml'));
-  const settings = spec.source?.kustomize ?? spec.template?.spec.sources[0].kustomize ?? spec;
+interface PatchSettings {
+  patches?: object[];
+  patchesStrategicMerge?: object[];
+  patchesJson6902?: { patch: object }[];
+}
+
+/** The controllers add the object's patches to a kustomization of the folder or the rendered chart, and build that. */
+function applyPatches(resource: string, settings: PatchSettings) {
   const patches = [
     ...(settings.patches ?? []),
-    ...(settings.patchesStrategicMerge ?? []).map((patch: object) => ({ patch: stringify(patch) })),
-    ...(settings.patchesJson6902 ?? []).map((entry: { patch: object }) => ({
-      ...entry,
-      patch: stringify(entry.patch),
-    })),
+    ...(settings.patchesStrategicMerge ?? []).map((patch) => ({ patch: stringify(patch) })),
+    ...(settings.patchesJson6902 ?? []).map((entry) => ({ ...entry, patch: stringify(entry.patch) })),
   ];
-  const kustomization = stringify({ resources: ['ingress.yaml'], patches });
   return build(
-    makeTempDir({ 'ingress.yaml': read(cwd, 'apps/web/ingress.yaml'), 'kustomization.yaml': kustomization }),
+    makeTempDir({ 'a.yaml': resource, 'kustomization.yaml': stringify({ resources: ['a.yaml'], patches }) }),
   );
+}
+
+function deploy(cwd: string) {
+  const { spec } = parse(read(cwd, 'clusters/staging/web.yaml'));
+  const settings = spec.source?.kustomize ?? spec.template?.spec.sources[0].kustomize ?? spec;
+  return applyPatches(read(cwd, 'apps/web/ingress.yaml'), settings);
 }
 
 describe('what Flux and Argo CD deploy', () => {
@@ -88,12 +94,27 @@ describe('what Flux and Argo CD deploy', () => {
     expect(finding('kustomization-unchanged').message).toContain('clusters/staging/web.yaml was not given');
   });
 
-  test.each([
-    ['another repository', flux(PATCHES)],
-    ['a chart', custom('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { postRenderers: [{ kustomize: PATCHES }] })],
-  ])('from %s gets a warning for an old target', async (_, text) => {
+  test('from another repository gets an error for an old target', async () => {
+    const text = flux(PATCHES);
     const cwd = makeTempDir({ 'a.yaml': text });
-    expect([(await upgrade(cwd)).finding('target-outdated')?.severity, read(cwd, 'a.yaml')]).toEqual(['warning', text]);
+    const { exitCode, finding } = await upgrade(cwd);
+    expect([exitCode, finding('target-outdated').severity, read(cwd, 'a.yaml')]).toEqual([1, 'error', text]);
+  });
+
+  test.each([
+    ['patches', PATCHES],
+    ['a merge patch', { patches: [{ patch: stringify(MERGE) }] }],
+    ['a target without a version', { patches: [{ target: { kind: 'Ingress' }, patch: stringify(OPERATIONS) }] }],
+    ['the older lists', { patchesStrategicMerge: [MERGE], patchesJson6902: [{ target: TARGET, patch: OPERATIONS }] }],
+  ])("from an upgraded chart stays the same with a post-renderer's %s", async (_, kustomize) => {
+    const release = custom('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { postRenderers: [{ kustomize }] });
+    const cwd = makeTempDir({ 'release.yaml': release });
+    const render = (chart: string) =>
+      applyPatches(chart, parse(read(cwd, 'release.yaml')).spec.postRenderers[0].kustomize);
+    const before = await render(INGRESS);
+    expect(before).toContain('serviceName: staging');
+    expect((await upgrade(cwd)).exitCode).toBe(0);
+    expect(parse(await render(runUpgradeOnText(INGRESS).text))).toEqual(runUpgradeOnText(before).value);
   });
 
   test('is still health-checked and ignored under its new API version', async () => {
@@ -128,8 +149,6 @@ describe('a patch that no kustomization lists', () => {
     ['an annotation', CRD, 'more.yaml', crd('  annotations: { a: b }\n'), ''],
     ['replicas', DEPLOYMENT, 'more.yaml', deployment({ replicas: 5 }), ''],
     ['an image', DEPLOYMENT, 'more.yaml', deployment({ template: IMAGE }), ''],
-    ['labels, named as a patch', DEPLOYMENT, 'tier_patch.yaml', LOOKS_COMPLETE, ''],
-    ['labels, commented out', DEPLOYMENT, 'more.yaml', LOOKS_COMPLETE, 'patches:\n# - path: more.yaml\n'],
     [
       "a webhook's selector",
       hooks('    sideEffects: None\n    failurePolicy: Fail\n    clientConfig: { url: "https://example.invalid/" }\n'),
@@ -146,6 +165,21 @@ describe('a patch that no kustomization lists', () => {
     const { exitCode } = await upgrade(cwd);
     expect(parse(read(cwd, name))).toEqual({ ...parse(patch), apiVersion: parse(read(cwd, 'base.yaml')).apiVersion });
     expect([exitCode, read(cwd, 'base.yaml')]).toEqual([0, runUpgradeOnText(base).text]);
+  });
+
+  test.each([
+    ['named as a patch', 'tier_patch.yaml', ''],
+    ['commented out', 'more.yaml', 'patches:\n# - path: more.yaml\n'],
+  ])('builds the same when it is switched on, if it looks complete but is %s', async (_, name, comment) => {
+    const cwd = makeTempDir({
+      'base.yaml': DEPLOYMENT,
+      [name]: LOOKS_COMPLETE,
+      'kustomization.yaml': `resources: [base.yaml]\n${comment}`,
+    });
+    const switchOn = () => applyPatches(read(cwd, 'base.yaml'), { patches: [{ patch: read(cwd, name) }] });
+    const before = await switchOn();
+    await upgrade(cwd);
+    expect(parse(await switchOn())).toEqual(runUpgradeOnText(before).value);
   });
 
   test('is distinguished from a complete object that no kustomization lists', async () => {

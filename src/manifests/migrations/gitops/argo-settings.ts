@@ -26,7 +26,7 @@ function updateCustomization(
   const [group = '', kind = ''] = groupKind;
   const types = listTypesInGroup(upgrade, group, kind);
   if (name.startsWith('ignore'))
-    return editSetting(object, at, (rule) => updateIgnoredPaths(upgrade, object, rule, types));
+    return void editSetting(object, at, (rule) => updateIgnoredPaths(upgrade, object, rule, types));
   const type = types.find((candidate) => candidate.kind === kind && hasOldFieldName(candidate, at.text ?? ''));
   if (type === undefined) return;
   const message = `This customization seems to use fields that only ${type.apiVersion} ${kind} has.`;

@@ -35,7 +35,8 @@ export interface MovedKind {
 
 export function listMovedKinds(upgrade: Upgrade, kindPattern: string): MovedKind[] {
   return listTypesInGroup(upgrade, OLD_GROUP, kindPattern).flatMap(({ kind, next, removedIn }) => {
-    if (next === undefined) return [];
+    // The catalog lists IngressClass with Ingress, but it was never in the old group.
+    if (next === undefined || kind === 'IngressClass') return [];
     const { group } = splitApiVersion(next.apiVersion);
     return { kind, group, hasBothGroups: upgrade.target.from < removedIn };
   });
@@ -52,11 +53,13 @@ function isCovered(list: Cursor, { group, kind, ...settings }: Record<string, un
 
 /** Makes a list of Argo CD's `group` and `kind` entries cover the kinds that it covered in the old group. */
 export function updateGroupKinds(upgrade: Upgrade, object: KubeObject, list: Cursor): void {
+  // Of the kinds that left the old group, only PodSecurityPolicy is cluster-scoped.
+  const isForCluster = String(list.path.at(-1)).startsWith('cluster');
   for (const entry of list.items().toReversed()) {
     const [at, { value }] = [entry.at('group'), entry];
     if (at.text !== OLD_GROUP || !isMap(value)) continue;
     const pattern = entry.at('kind').text || '*';
-    const moved = listMovedKinds(upgrade, pattern);
+    const moved = listMovedKinds(upgrade, pattern).filter(({ kind }) => !isForCluster || kind === 'PodSecurityPolicy');
     const missing = moved.filter(({ group, kind }) => !isCovered(list, { ...value, group, kind }));
     const report = (message: string): void =>
       upgrade.reportChange('reference-outdated', object, at, message, 'Argo CD matches the entry by group.');

@@ -17,6 +17,7 @@ import {
   reportAt,
   reportUnportable,
 } from './kustomization-context.ts';
+import { findRemovedType } from './old-types.ts';
 import { type PatchedType, planOperation, setsApiVersion } from './operations.ts';
 import { toListedResource } from './routes.ts';
 import { createUnseenBaseFinder } from './unseen-bases.ts';
@@ -114,6 +115,23 @@ function reportPlugin(upgrade: Upgrade, plugin: KubeObject): void {
   upgrade.findings.push({ id: 'transformer-not-checked', severity: 'warning', message, fix, ...locateObject(plugin) });
 }
 
+/** An inline patch that is a template, or is not valid YAML, cannot be converted. */
+function reportUnreadablePatch({ target, findings }: Upgrade, { path, text, roots }: ManifestFile): void {
+  const match = roots.length === 0 ? /\bapiVersion"?: *["']?([\w./]+)/.exec(text) : null;
+  if (match === null) return;
+  const [, kind = ''] = /\bkind"?: *["']?(\w+)/.exec(text) ?? [];
+  const type = findRemovedType({ kind, apiVersion: match[1] ?? '' }, target);
+  if (type === undefined) return;
+  findings.push({
+    id: 'embedded-manifest-outdated',
+    severity: 'error',
+    message: `${type.apiVersion} ${kind} was removed in 1.${type.removedIn}, and this inline patch cannot be read as YAML.`,
+    fix: `${type.next ? `Move it to ${type.next.apiVersion}` : 'Remove it'} manually.`,
+    file: path,
+    line: text.slice(0, match.index).split('\n').length,
+  });
+}
+
 /** Lists the resources that each kustomization applies to, each with only the routes that pass through it. */
 function groupByKustomization(all: readonly BaseResource[]): Map<Kustomization, { base: BaseResource }[]> {
   const listings = all.flatMap((base) => {
@@ -149,6 +167,7 @@ function updateKustomization(
     updateSelector(context, selector, bases);
     if (bases.length === 0) unmatched.selectors.push(selector);
   }
+  for (const { file } of kustomization.embedded) reportUnreadablePatch(context.upgrade, file);
   for (const plugin of context.bases.some(isMoved) ? kustomization.plugins : []) reportPlugin(context.upgrade, plugin);
   return unmatched;
 }

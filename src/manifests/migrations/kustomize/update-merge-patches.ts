@@ -7,12 +7,16 @@ import { type BaseResource, isMoved, reportUnportable } from './kustomization-co
 import { updateWorkloadPatch } from './update-workloads.ts';
 import { completeAddedWebhooks } from './webhook-patches.ts';
 
-/** A port was one value, and is now a `name` or a `number`. A merge would keep the base's key next to the patch's. */
+/**
+ * A port was one value, and is now a `name` or a `number`. A merge would keep the base's key next to the patch's. A base
+ * that is not in the files may have either.
+ */
 function replaceDefaultPort({ root }: KubeObject, bases: readonly BaseResource[]): void {
   const path = ['spec', 'defaultBackend', 'service', 'port'];
   const port = root.at(...path);
   const other = port.at('name').isSet ? 'number' : 'name';
-  if (port.isMap && bases.some(({ object }) => object.root.at(...path, other).isSet)) port.at(other).set(null);
+  const mayHaveOther = bases.length === 0 || bases.some(({ object }) => object.root.at(...path, other).isSet);
+  if (port.isMap && mayHaveOther) port.at(other).set(null);
 }
 
 /** Whether the bases keep a removed API version, as they may with --from, so that their patches must keep it too. */
@@ -23,13 +27,13 @@ function staysOld({ target }: Upgrade, bases: readonly BaseResource[]): boolean 
 }
 
 /** Returns whether the patch was moved to another API version. */
-function convertMergePatch(upgrade: Upgrade, patch: KubeObject, bases: readonly BaseResource[]): boolean {
+export function convertMergePatch(upgrade: Upgrade, patch: KubeObject, bases: readonly BaseResource[]): boolean {
   const { kind } = patch;
   const moved = bases.filter(isMoved);
   if (kind === 'CustomResourceDefinition') reportChangedPruning(upgrade, patch, moved);
   const isConverted = convertObject(upgrade, patch) !== undefined;
   if (kind === 'CustomResourceDefinition' && isConverted) addReviewVersions(patch, bases);
-  if (kind === 'Ingress') replaceDefaultPort(patch, moved);
+  if (kind === 'Ingress' && isConverted) replaceDefaultPort(patch, bases);
   if (kind.endsWith('WebhookConfiguration') && moved.length > 0) completeAddedWebhooks(upgrade, patch, bases);
   if (moved.some(({ movedTo }) => movedTo === 'apps/v1')) updateWorkloadPatch(patch, bases);
   return isConverted;

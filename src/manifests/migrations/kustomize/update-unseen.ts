@@ -1,14 +1,14 @@
 import type { Severity } from '../../../model/finding.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
-import { convertObject } from '../apis/index.ts';
 import { movePath } from '../apis/moved-fields.ts';
-import { addReviewVersions, findMergedField } from './crd-patches.ts';
+import { findMergedField } from './crd-patches.ts';
 import type { Kustomization, ObjectSelector, PatchStep, SourceLocation } from './kustomization.ts';
 import { createWarn, type KustomizationContext, reportAt } from './kustomization-context.ts';
 import { filterLostTypes, findRemovedType, listSelectedTypes, type RemovedType } from './old-types.ts';
 import { planOperation, setsApiVersion, usesOldFields } from './operations.ts';
 import { matchesName, matchesPattern, matchesType, setApiVersion, VERSION_KEYS } from './selection.ts';
+import { convertMergePatch } from './update-merge-patches.ts';
 
 // These patches and selectors match none of the objects in the files. Whatever they apply to must have a served API
 // version on the target, so one that names a removed version or field cannot work there.
@@ -91,10 +91,7 @@ const listOperations = ({ patch }: PatchStep): Cursor[] => patch?.roots.flatMap(
 function planMergePatch({ upgrade }: KustomizationContext, patch: KubeObject): OutdatedEntry['edits'][number] {
   const merged = findMergedField(patch);
   if (merged !== undefined) return `${merged.message} Rewrite the patch for v1.`;
-  return () => {
-    convertObject(upgrade, patch);
-    addReviewVersions(patch, []);
-  };
+  return () => convertMergePatch(upgrade, patch, []);
 }
 
 /** A patch may delete an old object from its base, or upgrade it, and must then keep naming the old version. */
