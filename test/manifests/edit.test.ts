@@ -144,6 +144,14 @@ describe('an edit changes only what it must', () => {
     ['b: 1\n<<: {a: 2}\n', (root) => root.at('a').set(3, ['b']), 'b: 1\n<<: {a: 2}\na: 3\n'],
     ['<<: {a: 2}\n', (root) => root.at('a').set(2), '<<: {a: 2}\n'],
     ['{\n  a: [ # c\n    1\n  ], # d\n  b: 2\n}', (root) => root.at('a').remove(), '{\n  # c\n  # d\n  b: 2\n}'],
+    [
+      'a:\n  - 1\n',
+      (root) => {
+        root.at('b').set(2);
+        root.at('a').append(3);
+      },
+      'a:\n  - 1\n  - 3\nb: 2\n',
+    ],
     ['a: |+\n  x\n\n', (root) => root.at('b').set(1), 'a: |+\n  x\n\nb: 1\n'],
     [
       'x: 0\nold: # why\n  # inner\n  s: |\n    text\nz: 1\n',
@@ -182,7 +190,7 @@ test('random edits of random documents give the same value as on plain data, and
   ];
   const edits = fc.array(
     fc.record({ op: fc.constantFrom('set', 'remove', 'rename', 'move'), where: fc.nat(), key: word, value }),
-    { maxLength: 6 },
+    { maxLength: 14, size: 'max' },
   );
   const listCollections = (data: unknown, path: (string | number)[]): [object, (string | number)[]][] =>
     typeof data !== 'object' || data === null

@@ -103,7 +103,8 @@ export class Cursor {
 
   append(value: unknown): void {
     const list = this.findNode(Number.POSITIVE_INFINITY);
-    if (list?.type === 'list') this.document.queue(this.path, splices.appendItem(this.document.source, list, value));
+    if (list?.type === 'list')
+      this.document.queue(this.path, splices.appendItem(this.document.source, list, value), { isInside: true });
     else this.set([value]);
   }
 
@@ -135,7 +136,7 @@ export class Cursor {
     if (!this.exists) return;
     while (this.hasDuplicateKey()) this.removeOne('first', true);
     const pair = document.find(this.path)?.pair;
-    if (pair) document.queue(this.path, splices.replaceScalar(document.source, pair.key, key), [key]);
+    if (pair) document.queue(this.path, splices.replaceScalar(document.source, pair.key, key), { newKeys: [key] });
   }
 
   /**
@@ -168,7 +169,7 @@ export class Cursor {
     const { map, pair } = document.find(firstKey.path, Number.POSITIVE_INFINITY) ?? {};
     if (map === undefined || pair === undefined) return;
     const splice = splices.replacePair(document.source, map, pair, entries, !firstKey.clearTakenMark());
-    document.queue(firstKey.path, splice, Object.keys(entries));
+    document.queue(firstKey.path, splice, { newKeys: Object.keys(entries) });
   }
 
   private findNode(depth = 0): Exclude<YamlNode, AliasNode> | undefined {

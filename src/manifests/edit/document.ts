@@ -24,7 +24,8 @@ export interface NodeMatch {
 }
 
 interface Edit {
-  path: KeyPath;
+  /** How deep in the document the new text is. */
+  depth: number;
   splice: Splice;
 }
 
@@ -124,10 +125,10 @@ export class SourceDocument {
 
   /**
    * Queues an edit that changes only the text of this path, and does not move its siblings to other paths. `newKeys`
-   * are the keys that it adds next to the path.
+   * are the keys that it adds next to the path, and `isInside` says that it adds an item to the list at the path.
    */
-  queue(path: KeyPath, splice: Splice, newKeys: readonly string[] = []): void {
-    this.pending.push({ path, splice });
+  queue(path: KeyPath, splice: Splice, { newKeys = [] as readonly string[], isInside = false } = {}): void {
+    this.pending.push({ depth: path.length + Number(isInside), splice });
     this.editedPaths ??= new EditedPaths();
     this.editedPaths.add(path);
     for (const key of newKeys) this.editedPaths.add([...path.slice(0, -1), key]);
@@ -153,10 +154,10 @@ export class SourceDocument {
 
   private applyPendingEdits(): void {
     if (this.pending.length === 0) return;
-    // An insertion comes before a removal that starts at the same offset. Where a map and its parent end on the same
-    // line, the inner one's new keys come first.
+    // An insertion comes before a removal that starts at the same offset. Where a collection and its parent end on the
+    // same line, the inner one's new entries come first.
     const ordered = this.pending.toSorted(
-      (a, b) => a.splice.start - b.splice.start || a.splice.end - b.splice.end || b.path.length - a.path.length,
+      (a, b) => a.splice.start - b.splice.start || a.splice.end - b.splice.end || b.depth - a.depth,
     );
     let [text, at] = ['', 0];
     for (const { splice } of ordered) {

@@ -22,21 +22,17 @@ export function openEmbeddedFile(at: Cursor, path: string): EmbeddedFile {
   const save = (): void => {
     const text = file.render().replace(new RegExp(`^\\n{0,${padding.length}}`), '');
     if (text === original) return;
-    document.splice(() => {
-      const { start = 0, end = 0 } = document.find(at.path)?.node ?? {};
-      const { text: outer, style } = document.source;
-      const sourceText = outer.slice(start, end);
-      const [, header, indent = ''] = /^(\|[^\r\n]*)\s*?\n( *)\S/.exec(sourceText) ?? [];
-      const lines = text
-        .trimEnd()
-        .split('\n')
-        .map((line) => (line === '' ? '' : indent + line));
-      return {
-        start,
-        end,
-        text: header === undefined ? formatQuotedReplacement(sourceText, text) : [header, ...lines].join(style.eol),
-      };
-    });
+    const { start = 0, end = 0 } = document.find(at.path)?.node ?? {};
+    const { text: outer, style } = document.source;
+    const sourceText = outer.slice(start, end);
+    const [, header, indent = ''] = /^(\|[^\r\n]*)\s*?\n( *)\S/.exec(sourceText) ?? [];
+    const lines = text
+      .trimEnd()
+      .split('\n')
+      .map((line) => (line === '' ? '' : indent + line));
+    const replacement =
+      header === undefined ? formatQuotedReplacement(sourceText, text) : [header, ...lines].join(style.eol);
+    document.queue(at.path, { start, end, text: replacement });
   };
   return { file, save };
 }

@@ -10,7 +10,7 @@ import { snapshotBuilds } from './kustomize/compare-builds.ts';
 import { createFamily, type Family, findKustomizedNamespace, indexFamilies } from './kustomize/families.ts';
 import { reportGeneratedManifests } from './kustomize/generated-manifests.ts';
 import { readPostRenderers } from './kustomize/gitops.ts';
-import { isRemoteResource, listPatches } from './kustomize/kustomization.ts';
+import { isRemoteResource, type Kustomization, listPatches } from './kustomize/kustomization.ts';
 import { type BaseResource, isMoved } from './kustomize/kustomization-context.ts';
 import { reportCommentedEntries } from './kustomize/report-commented.ts';
 import { listFamilyResources } from './kustomize/routes.ts';
@@ -22,6 +22,7 @@ import { Upgrade, type UpgradeTarget } from './migration.ts';
 import { updateNodeLabels } from './node-labels.ts';
 import { migratePodSecurityPolicies } from './pod-security/index.ts';
 import { labelNamespaces } from './pod-security/labels.ts';
+import { isPolicy } from './pod-security/objects.ts';
 import { updateReferences } from './references.ts';
 import { updateRoleRules } from './roles.ts';
 import { quoteStrings } from './strings.ts';
@@ -56,11 +57,11 @@ export function migrateFiles(
   const familyByFile = indexFamilies(families);
   const listed = families.flatMap((family) => family.kustomizations);
   const upgrade = new Upgrade([...new Set([...files, ...listed.flatMap(listPatches)])], target);
-  // What a post-renderer patches is up to its chart, so its patches are kept out of the migration of policies.
   const postRenderers = upgrade.objects.flatMap((object) => readPostRenderers(object) ?? []);
-  // A HelmRelease may itself be in an inline patch, so its own inline patches must be saved first.
-  const kustomizations = [...postRenderers, ...listed];
-  const patches = kustomizations.flatMap(listPatches).flatMap(({ objects }) => objects);
+  const listPatchObjects = (kustomizations: Kustomization[]): KubeObject[] =>
+    kustomizations.flatMap(listPatches).flatMap(({ objects }) => objects);
+  // A chart's own PodSecurityPolicy is not migrated, and a post-renderer may be what deletes it.
+  const patches = [...listPatchObjects(listed), ...listPatchObjects(postRenderers).filter((patch) => !isPolicy(patch))];
   const stray = new Set(findUnlistedPatches(files, familyByFile));
   const unlisted = families.flatMap((family) => family.unlisted.map(({ patch }) => patch));
   for (const object of [...patches, ...unlisted, ...stray]) upgrade.partial.add(object);
@@ -118,7 +119,8 @@ export function migrateFiles(
   );
   // This comes last, because it checks the workloads as the upgraded patches build them.
   labelNamespaces(upgrade, families);
-  for (const { save } of kustomizations.flatMap(({ embedded }) => embedded)) save();
+  // A HelmRelease may itself be in an inline patch, so its own inline patches are saved first.
+  for (const { save } of [...postRenderers, ...listed].flatMap(({ embedded }) => embedded)) save();
   const remotes = new Map(listed.map((kustomization) => [kustomization.file.path, kustomization.remotes]));
   return [
     ...upgrade.findings,

@@ -1,10 +1,11 @@
+import { groupBy } from '../../../util/group-by.ts';
 import type { KubeObject } from '../../edit/manifest-file.ts';
 import { ObjectField } from '../../pod-security/object-field.ts';
 import { applyOperation } from './json-patch.ts';
-import type { LabelStep, PatchStep, SourceLocation } from './kustomization.ts';
+import type { Kustomization, KustomizeStep, LabelStep, PatchStep, SourceLocation } from './kustomization.ts';
 import { applyMergePatch } from './merge-patch.ts';
 import { type KustomizationRoute, type ListedResource, toListedResource } from './routes.ts';
-import { matchesLabels, matchesName, matchesType } from './selection.ts';
+import { findLiteral, matchesLabels, matchesName, matchesType } from './selection.ts';
 
 /** An object's value after the patch, operation or labels at this location were applied. */
 export interface BuildStage extends SourceLocation {
@@ -75,9 +76,30 @@ function applyPatchStep(
   return stages;
 }
 
+/** The positions of a kustomization's steps, by the name of the object that they patch. `undefined` is for any name. */
+const stepsByName = new WeakMap<Kustomization, Map<string | undefined, { index: number }[]>>();
+
+/** Lists the steps that may apply to an object with these names, without testing each step of a large kustomization. */
+function listSteps(kustomization: Kustomization, names: readonly string[]): KustomizeStep[] {
+  const listNames = (step: KustomizeStep): (string | undefined)[] => {
+    if (step.type === 'labels') return [undefined];
+    return step.at.isMap ? [findLiteral(step.at.at('name'))] : (step.patch?.objects.map(({ name }) => name) ?? []);
+  };
+  const { steps } = kustomization;
+  const byName =
+    stepsByName.get(kustomization) ??
+    groupBy(
+      steps.flatMap((step, index) => listNames(step).map((name) => ({ name, index }))),
+      ({ name }) => name,
+    );
+  stepsByName.set(kustomization, byName);
+  const indexes = new Set([undefined, ...names].flatMap((name) => byName.get(name) ?? []).map(({ index }) => index));
+  return [...indexes].sort((a, b) => a - b).flatMap((index) => steps[index] ?? []);
+}
+
 function buildAlongRoute(route: KustomizationRoute, resource: ListedResource, start: unknown): KustomizeBuild {
   const build: KustomizeBuild = { stages: [], value: start };
-  for (const step of route.flatMap(({ steps }) => steps)) {
+  for (const step of route.flatMap((kustomization) => listSteps(kustomization, resource.names))) {
     if (build.value === null) break;
     const stages =
       step.type === 'patch' ? applyPatchStep(build.value, resource, step) : applyLabelStep(build.value, resource, step);

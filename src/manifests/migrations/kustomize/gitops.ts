@@ -4,7 +4,7 @@ import type { Cursor } from '../../edit/cursor.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import { listAncestors } from './folders.ts';
 import { KUSTOMIZATION_NAMES, type Kustomization, type PatchStep, readKustomization } from './kustomization.ts';
-import { matchesPattern, matchesType } from './selection.ts';
+import { findLiteral, matchesPattern, matchesType } from './selection.ts';
 
 /** The key is the absolute path. */
 type Files = ReadonlyMap<string, ManifestFile>;
@@ -87,8 +87,8 @@ class Repository {
     if (!target.isMap)
       return patch?.objects.flatMap(({ kind, name }) => listNamed(name).filter((other) => other.kind === kind)) ?? [];
     if (!['name', 'version'].some((key) => target.at(key).isSet)) return [];
-    const { text = '' } = target.at('name');
-    return (/^[\w-]+$/.test(text) ? listNamed(text) : this.objects).filter(
+    const literal = findLiteral(target.at('name'));
+    return (literal === undefined ? this.objects : listNamed(literal)).filter(
       ({ apiVersion, kind, name }) => matchesType(target, kind, apiVersion) && matchesPattern(target.at('name'), name),
     );
   }

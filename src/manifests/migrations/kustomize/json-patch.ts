@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { applyPatch, type Operation, Pointer } from 'rfc6902';
 import { isMap } from '../../../model/spec.ts';
 import type { ObjectField } from '../../pod-security/object-field.ts';
@@ -12,10 +13,34 @@ export function splitPointer(pointer: string): string[] {
   return Pointer.fromJSON(pointer.replace(/^[^/]*/, '')).tokens.slice(1);
 }
 
-function renameKeys(value: unknown, rename: (key: string) => string): unknown {
-  if (Array.isArray(value)) return value.map((item) => renameKeys(item, rename));
-  if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [rename(key), renameKeys(child, rename)]));
+/** The maps and lists that `copyParents` made. The keys of these maps have the prefix. */
+const copies = new WeakSet<object>();
+
+/**
+ * Copies the collections that lead to the paths, and shares everything else, since a CRD can have megabytes. Every item of
+ * a list is followed, because a `move` shifts them.
+ */
+function copyParents(value: unknown, paths: readonly string[][]): unknown {
+  const longer = paths.filter((keys) => keys.length > 0);
+  if (longer.length === 0 || typeof value !== 'object' || value === null) return value;
+  const copyChild = (child: unknown, key?: string): unknown =>
+    copyParents(
+      child,
+      longer.filter(([first]) => key === undefined || first === key).map((keys) => keys.slice(1)),
+    );
+  const copy = Array.isArray(value)
+    ? value.map((item) => copyChild(item))
+    : Object.fromEntries(Object.entries(value).map(([key, child]) => [KEY_PREFIX + key, copyChild(child, key)]));
+  copies.add(copy);
+  return copy;
+}
+
+function removePrefixes(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || !copies.has(value)) return value;
+  if (Array.isArray(value)) return value.map(removePrefixes);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [key.slice(KEY_PREFIX.length), removePrefixes(child)]),
+  );
 }
 
 /**
@@ -43,18 +68,22 @@ function resolvePath(root: unknown, path: string, isInsertion: boolean): string 
 
 /** Applies one operation of a JSON patch to a copy of the target. Returns `undefined` where kustomize would fail. */
 export function applyOperation(target: unknown, operation: ObjectField): unknown {
-  const addPrefix = (key: string): string => KEY_PREFIX + key;
   const [op, path, from] = [operation.at('op').text, operation.at('path').text, operation.at('from').text];
-  const operand = operation.at('value').value ?? null;
-  if (op === 'replace' && operation.at('path').value === '') return operand ?? undefined;
-  const root = renameKeys(target, addPrefix);
-  const value = renameKeys(operand, addPrefix);
+  const value = operation.at('value').value ?? null;
+  if (op === 'replace' && operation.at('path').value === '') return value ?? undefined;
+  const root = copyParents(target, [path, from].map(splitPointer));
   const apply = (step: Operation): boolean => applyPatch(root, [step])[0] === null;
   // kustomize treats a key that a map lacks as null, in every operation except `remove`.
-  const read = (at: string): unknown => Pointer.fromJSON(at).get(root) ?? null;
+  const read = (at: string): unknown => removePrefixes(Pointer.fromJSON(at).get(root)) ?? null;
+  // rfc6902 would copy the value, and lose a key named `__proto__`.
+  const write = (how: 'add' | 'replace', at: string, written: unknown): boolean => {
+    if (!apply({ op: how, path: at, value: null })) return false;
+    Pointer.fromJSON(at).set(root, written);
+    return true;
+  };
   const add = (added: unknown): boolean => {
     const at = resolvePath(root, path, true);
-    return at !== undefined && apply({ op: 'add', path: at, value: added });
+    return at !== undefined && write('add', at, added);
   };
   const run = (): boolean => {
     if (op === 'add') return add(value);
@@ -64,8 +93,8 @@ export function applyOperation(target: unknown, operation: ObjectField): unknown
     if (op === 'copy') return add(old);
     if (op === 'move') return apply({ op: 'remove', path: at }) && add(old);
     if (op === 'remove') return apply({ op, path: at });
-    if (op === 'replace') return apply({ op, path: at, value }) || add(value);
-    return op === 'test' && (old === null ? value === null : apply({ op, path: at, value }));
+    if (op === 'replace') return write(op, at, value) || add(value);
+    return op === 'test' && isDeepStrictEqual(old, value);
   };
-  return run() ? renameKeys(root, (key) => key.slice(KEY_PREFIX.length)) : undefined;
+  return run() ? removePrefixes(root) : undefined;
 }

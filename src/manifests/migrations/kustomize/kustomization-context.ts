@@ -1,4 +1,5 @@
 import type { Finding } from '../../../model/finding.ts';
+import { groupBy } from '../../../util/group-by.ts';
 import type { ManifestFile } from '../../edit/manifest-file.ts';
 import type { Conversion } from '../apis/conversion.ts';
 import type { Upgrade } from '../migration.ts';
@@ -20,6 +21,8 @@ export interface BaseResource extends ListedResource {
 export interface KustomizationContext {
   upgrade: Upgrade;
   bases: readonly BaseResource[];
+  /** Lists the bases that have this name at some stage of a build, or all of them for `undefined`. */
+  listNamed(name: string | undefined): readonly BaseResource[];
   /** Set if some resources are not in the files, so that a patch may be meant for one of them. */
   unseen: UnseenBase | undefined;
 }
@@ -47,15 +50,29 @@ export function reportUnportable(
   reportAt(upgrade, place, { id: 'patch-not-portable', severity: 'error', message, fix });
 }
 
+export function createContext(
+  upgrade: Upgrade,
+  bases: readonly BaseResource[],
+  unseen: UnseenBase | undefined,
+): KustomizationContext {
+  const byName = groupBy(
+    bases.flatMap((base) => base.names.map((name) => ({ name, base }))),
+    ({ name }) => name,
+  );
+  const listNamed = (name: string | undefined): readonly BaseResource[] =>
+    name === undefined ? bases : (byName.get(name)?.map(({ base }) => base) ?? []);
+  return { upgrade, bases, listNamed, unseen };
+}
+
 /**
- * Returns the bases whose name matches. If none does, a transformer or a patch may have renamed the object, so all
- * bases are returned, unless the name could belong to a resource that is not in the files.
+ * Returns those of the `named` bases that have the right type. If none has, a transformer or a patch may have renamed the
+ * object, so all bases of the type are returned, unless the name could belong to a resource that is not in the files.
  */
 export function narrowByName(
-  { unseen }: KustomizationContext,
-  bases: BaseResource[],
-  isNamed: (base: BaseResource) => boolean,
+  { bases, unseen }: KustomizationContext,
+  named: readonly BaseResource[],
+  hasType: (base: BaseResource) => boolean,
 ): BaseResource[] {
-  const named = bases.filter(isNamed);
-  return named.length > 0 || unseen !== undefined ? named : bases;
+  const matches = named.filter(hasType);
+  return matches.length > 0 || unseen !== undefined ? matches : bases.filter(hasType);
 }

@@ -8,10 +8,14 @@ export function splitApiVersion(apiVersion: string): Record<(typeof VERSION_KEYS
   return { apiVersion, group, version };
 }
 
+/** Returns the only text that a pattern matches, if it has no special characters. */
+export const findLiteral = ({ text = '' }: Cursor): string | undefined => (/^[\w-]+$/.test(text) ? text : undefined);
+
 /** A target's fields are regular expressions that must match the whole value. An empty one matches anything. */
-export function matchesPattern({ text: pattern }: Cursor, value: string): boolean {
+export function matchesPattern(at: Cursor, value: string): boolean {
+  const pattern = at.text;
   if (!pattern || pattern === value) return true;
-  if (/^[\w-]+$/.test(pattern)) return false;
+  if (findLiteral(at) !== undefined) return false;
   try {
     return new RegExp(`^(?:${pattern})$`).test(value);
   } catch {

@@ -10,6 +10,7 @@ import { splitPointer } from './json-patch.ts';
 import type { Kustomization, PatchStep } from './kustomization.ts';
 import {
   type BaseResource,
+  createContext,
   createWarn,
   isMoved,
   type KustomizationContext,
@@ -92,8 +93,11 @@ function updateOperations(upgrade: Upgrade, file: ManifestFile, list: Cursor, ba
 }
 
 function listPatchedBases(context: KustomizationContext, { kind, apiVersion, name }: KubeObject): BaseResource[] {
-  const candidates = context.bases.filter(({ object }) => object.kind === kind && object.apiVersion === apiVersion);
-  return narrowByName(context, candidates, ({ names }) => names.includes(name));
+  return narrowByName(
+    context,
+    context.listNamed(name),
+    ({ object }) => object.kind === kind && object.apiVersion === apiVersion,
+  );
 }
 
 /** Returns whether the patch's target, or one of its objects if it has none, matches nothing in the files. */
@@ -178,7 +182,7 @@ export function updateFamily(upgrade: Upgrade, family: Family, all: readonly Bas
   const uses: PatchUses = { merges: new Map(), operations: new Map() };
   const updated = family.kustomizations.map((kustomization) => {
     const bases = listings.get(kustomization)?.map(({ base }) => base) ?? [];
-    const context = { upgrade, bases, unseen: findUnseen(kustomization) };
+    const context = createContext(upgrade, bases, findUnseen(kustomization));
     return { context, kustomization, unmatched: updateKustomization(context, kustomization, uses) };
   });
   for (const [patch, bases] of uses.merges) updateListedPatch(upgrade, patch, bases);

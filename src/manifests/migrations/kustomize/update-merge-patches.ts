@@ -42,7 +42,8 @@ export function convertMergePatch(upgrade: Upgrade, patch: KubeObject, bases: re
 export function updateListedPatch(upgrade: Upgrade, patch: KubeObject, bases: readonly BaseResource[]): void {
   if (staysOld(upgrade, bases)) return;
   const merged = bases.some(isMoved) ? findMergedField(patch) : undefined;
-  if (merged !== undefined) reportUnportable(upgrade, { file: patch.file, at: merged.at }, merged.message);
+  const fix = 'A merge patch cannot edit an item of that list. Rewrite it as a JSON patch, which upgrade converts.';
+  if (merged !== undefined) reportUnportable(upgrade, { file: patch.file, at: merged.at }, merged.message, fix);
   convertMergePatch(upgrade, patch, bases);
 }
 

@@ -12,7 +12,15 @@ import {
   reportAt,
   reportUnportable,
 } from './kustomization-context.ts';
-import { matchesLabels, matchesName, matchesPattern, matchesType, splitApiVersion, VERSION_KEYS } from './selection.ts';
+import {
+  findLiteral,
+  matchesLabels,
+  matchesName,
+  matchesPattern,
+  matchesType,
+  splitApiVersion,
+  VERSION_KEYS,
+} from './selection.ts';
 import { hasNewSelector } from './update-workloads.ts';
 
 const getNewVersion = ({ object, movedTo = object.apiVersion }: BaseResource): string => movedTo;
@@ -26,10 +34,21 @@ function mayMatchLabels(selector: Cursor, base: BaseResource): boolean {
   );
 }
 
+/** Lists the bases of these types that match the selector's name, namespace, labels and annotations. */
+function listMatching(
+  context: KustomizationContext,
+  selector: Cursor,
+  hasType: (base: BaseResource) => boolean,
+): BaseResource[] {
+  return context
+    .listNamed(findLiteral(selector.at('name')))
+    .filter((base) => hasType(base) && matchesName(selector, base) && mayMatchLabels(selector, base));
+}
+
 /** Returns the bases that the selector selected before the upgrade. */
 export function listSelectedBases(context: KustomizationContext, selector: Cursor): BaseResource[] {
-  const candidates = context.bases.filter(({ object }) => matchesType(selector, object.kind, object.apiVersion));
-  return narrowByName(context, candidates, (base) => matchesName(selector, base) && mayMatchLabels(selector, base));
+  const hasType = ({ object }: BaseResource): boolean => matchesType(selector, object.kind, object.apiVersion);
+  return narrowByName(context, listMatching(context, selector, hasType), hasType);
 }
 
 /**
@@ -47,24 +66,27 @@ export function keepSelection(
   if (!VERSION_KEYS.some((key) => selector.at(key).isSet) || !bases.some(isMoved)) return;
   const versions = [...new Set(before.map(getNewVersion))];
   const edits = VERSION_KEYS.map((key) => ({
+    key,
     at: selector.at(key),
     values: [...new Set(versions.map((version) => splitApiVersion(version)[key]))],
   })).filter(({ at, values }) => !values.every((value) => matchesPattern(at, value)));
   if (!takesPatterns && edits.some(({ values }) => values.length > 1))
     return void reportUnportable(upgrade, place, 'This selector matches objects that move to different API versions.');
+  // This is worked out before the edits, because reading an edited path parses the whole kustomization again.
+  const willMatchType = (base: BaseResource): boolean =>
+    matchesPattern(selector.at('kind'), base.object.kind) &&
+    VERSION_KEYS.every((key) => {
+      const value = splitApiVersion(getNewVersion(base))[key];
+      return edits.find((edit) => edit.key === key)?.values.includes(value) ?? matchesPattern(selector.at(key), value);
+    });
+  const selected = new Set(before);
+  const [newlySelected] = listMatching(context, selector, (base) => !selected.has(base) && willMatchType(base));
   for (const { at, values } of edits) at.set(values.join('|'));
   if (edits.length > 0) {
     const message = `Changed a kustomization's selector to ${versions.join(' and ')}.`;
     const fix = 'It selected objects by their old API version.';
     reportAt(upgrade, place, { id: 'reference-outdated', severity: 'info', message, fix });
   }
-  const newlySelected = bases.find(
-    (base) =>
-      !before.includes(base) &&
-      matchesType(selector, base.object.kind, getNewVersion(base)) &&
-      matchesName(selector, base) &&
-      mayMatchLabels(selector, base),
-  );
   if (newlySelected === undefined) return;
   const message = `After the upgrade, this selector would also select ${newlySelected.object.kind}/${newlySelected.object.name}.`;
   reportUnportable(
