@@ -43,6 +43,9 @@ const indent = (text) => text.replace(/^(?=.)/gm, '  ');
 function formatSchema(depth) {
   const leaves = `name:
   description: The name of the referent, which must be unique within its namespace.
+  maxLength: 253
+  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+  minLength: 1
   type: string
 limit:
   anyOf:

@@ -60,7 +60,8 @@ export function groupIntoFamilies(files: readonly ManifestFile[], { withGitOps =
   const sets = connectFiles([...groups, ...unlisted.map(({ patch, owners }) => [...owners, patch.file])]);
   const unlistedBySet = groupBy(unlisted, ({ patch }) => sets.get(patch.file));
   return [...groupBy(kustomizations, ({ file }) => sets.get(file))].map(([members, group]) => ({
-    ...createFamily(group, members),
+    // The files are written in the order in which the kustomizations list them.
+    ...createFamily(group, new Set([...group.flatMap(listMembers), ...(members ?? [])])),
     unlisted: unlistedBySet.get(members) ?? [],
   }));
 }
