@@ -54,7 +54,9 @@ test('a kill between a base and its patch is reported, and the suggested command
     'base/kustomization.yaml': 'resources: [web.yaml]\n',
     'base/web.yaml': DEPLOYMENT,
     'prod/kustomization.yaml': 'resources: [../base]\npatchesStrategicMerge: [more.yaml]\n',
-    'prod/more.yaml': 'apiVersion: extensions/v1beta1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 5}\n',
+    // Only the old base shows that this patch must change the selector too.
+    'prod/more.yaml':
+      'apiVersion: extensions/v1beta1\nkind: Deployment\nmetadata: {name: web}\nspec: {template: {metadata: {labels: {a: b}}}}\n',
   };
   const [uninterrupted, folder, args] = [
     makeTempDir(files),

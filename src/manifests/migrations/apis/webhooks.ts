@@ -17,7 +17,7 @@ export function writeOldWebhookDefaults(webhook: Cursor): string[] {
 /** Whether the webhook says where it runs, as a whole one must. */
 export function hasEndpoint(webhook: Cursor): boolean {
   const client = webhook.at('clientConfig');
-  return client.at('url').isSet || ['name', 'namespace'].every((key) => client.at('service', key).isSet);
+  return client.at('url').isSet || client.at('service', 'name').isSet;
 }
 
 export const declaresSideEffects = (value: string | undefined): boolean => value === 'None' || value === 'NoneOnDryRun';
