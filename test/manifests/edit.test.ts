@@ -152,6 +152,15 @@ describe('an edit changes only what it must', () => {
       },
       'a:\n  - 1\n  - 3\nb: 2\n',
     ],
+    [
+      'a: &x\n  k: 1 # c\nb: *x\nc: 1\n',
+      (root) => {
+        root.at('c').set(2);
+        root.at('a', 'm').setDefault(3);
+        root.at('b', 'm').setDefault(4);
+      },
+      'a: &x\n  k: 1 # c\n  m: 3\nb: *x\nc: 2\n',
+    ],
     ['a: |+\n  x\n\n', (root) => root.at('b').set(1), 'a: |+\n  x\n\nb: 1\n'],
     [
       'x: 0\nold: # why\n  # inner\n  s: |\n    text\nz: 1\n',

@@ -1,6 +1,6 @@
 import type { KeyPath } from '../../model/spec.ts';
 import { EditedPaths } from './edited-paths.ts';
-import { detectStyle, type YamlStyle } from './layout.ts';
+import { detectStyle, findLineEnd, type YamlStyle } from './layout.ts';
 import type { Splice, StyledText } from './splices.ts';
 import {
   type ListNode,
@@ -82,7 +82,7 @@ export class SourceDocument {
   }
 
   get hasAliases(): boolean {
-    return this.originalTree.hasAliases;
+    return this.originalTree.aliased.size > 0;
   }
 
   private get current(): YamlTree {
@@ -132,8 +132,10 @@ export class SourceDocument {
     this.editedPaths ??= new EditedPaths();
     this.editedPaths.add(path);
     for (const key of newKeys) this.editedPaths.add([...path.slice(0, -1), key]);
-    // With aliases, several paths lead to the same text, so edits cannot be batched by path.
-    if (this.hasAliases) this.applyPendingEdits();
+    // Several paths lead to the text of an anchor, so an edit there cannot be batched by path.
+    const isTouched = ({ lead, end }: YamlNode): boolean =>
+      splice.end >= lead && splice.start <= findLineEnd(this.text, end);
+    if (this.hasAliases && [...this.current.aliased].some(isTouched)) this.applyPendingEdits();
   }
 
   /** Makes an edit that `queue` cannot batch. Pending edits are applied before `buildSplice` is called. */

@@ -43,7 +43,8 @@ export type YamlNode = ScalarNode | MapNode | ListNode | AliasNode;
 
 export interface YamlTree {
   root: YamlNode;
-  hasAliases: boolean;
+  /** The nodes that aliases refer to. */
+  aliased: ReadonlySet<YamlNode>;
 }
 
 /** `line` counts from 0, within the document. */
@@ -201,18 +202,21 @@ function buildNode(
   return { type: 'alias', lead, start, end, target };
 }
 
+const NO_NODES: ReadonlySet<YamlNode> = new Set();
+
 /** Parses one document, with the offsets of every node. It accepts what Kubernetes accepts, such as a duplicate key. */
 export function parseTree(text: string): YamlTree {
   const anchors = new Map<string, YamlNode>();
   const frames: Frame[] = [{ opened: 0, children: [], lastResult: undefined }];
-  let [hasAliases, line] = [false, 0];
+  let aliased: Set<YamlNode> | undefined;
+  let line = 0;
   const listener = (event: 'open' | 'close', state: State): void => {
     if (event === 'open') return void frames.push({ opened: state.position, children: [], lastResult: undefined });
     line = state.line;
     const node = buildNode(text, frames.pop() as Frame, state as ParserState, anchors);
     const { anchor } = state as ParserState;
     if (anchor !== null) anchors.set(anchor, Object.assign(node, { anchor }));
-    hasAliases ||= node.type === 'alias';
+    if (node.type === 'alias') aliased = (aliased ?? new Set<YamlNode>()).add(node.target);
     const parent = frames.at(-1) as Frame;
     parent.children.push(node);
     parent.lastResult = state.result;
@@ -223,5 +227,5 @@ export function parseTree(text: string): YamlTree {
     if (error instanceof YAMLException) throw new YamlSyntaxError(error.reason, error.mark?.line ?? line);
     throw error instanceof Error ? new YamlSyntaxError(error.message, line) : error;
   }
-  return { root: frames[0]?.children[0] ?? createEmptyScalar(0), hasAliases };
+  return { root: frames[0]?.children[0] ?? createEmptyScalar(0), aliased: aliased ?? NO_NODES };
 }

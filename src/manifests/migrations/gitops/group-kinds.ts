@@ -35,8 +35,8 @@ export interface MovedKind {
 
 export function listMovedKinds(upgrade: Upgrade, kindPattern: string): MovedKind[] {
   return listTypesInGroup(upgrade, OLD_GROUP, kindPattern).flatMap(({ kind, next, removedIn }) => {
-    // The catalog lists IngressClass with Ingress, but it was never in the old group.
-    if (next === undefined || kind === 'IngressClass') return [];
+    // The catalog has these in the rows of related kinds, but they were never in the old group.
+    if (next === undefined || kind === 'IngressClass' || kind === 'StatefulSet') return [];
     const { group } = splitApiVersion(next.apiVersion);
     return { kind, group, hasBothGroups: upgrade.target.from < removedIn };
   });
