@@ -1,6 +1,9 @@
 import type { Finding } from '../../../model/finding.ts';
+import { groupBy } from '../../../util/group-by.ts';
+import type { ManifestFile } from '../../edit/manifest-file.ts';
+import type { Conversion } from '../apis/conversion.ts';
 import type { Upgrade } from '../migration.ts';
-import type { SourceLocation } from './kustomization.ts';
+import type { SourceLocation, UnseenBase } from './kustomization.ts';
 import type { ListedResource } from './routes.ts';
 
 /** A finding with one of these ids leaves every file of its family unchanged. */
@@ -9,6 +12,8 @@ export const BLOCKING_FINDINGS = ['patch-not-portable', 'patch-without-target'];
 /** A resource as it was before the upgrade, and the API version that it was moved to. */
 export interface BaseResource extends ListedResource {
   hadSelector: boolean;
+  /** Whether it is a CRD that pruned unknown fields. */
+  pruned: boolean;
   movedTo: string | undefined;
 }
 
@@ -16,8 +21,10 @@ export interface BaseResource extends ListedResource {
 export interface KustomizationContext {
   upgrade: Upgrade;
   bases: readonly BaseResource[];
-  /** Whether some resources are remote and cannot be read, so that a patch may be meant for one of them. */
-  hasRemotes: boolean;
+  /** Lists the bases that have this name at some stage of a build, or all of them for `undefined`. */
+  listNamed(name: string | undefined): readonly BaseResource[];
+  /** Set if some resources are not in the files, so that a patch may be meant for one of them. */
+  unseen: UnseenBase | undefined;
 }
 
 export const isMoved = ({ movedTo }: BaseResource): boolean => movedTo !== undefined;
@@ -30,6 +37,10 @@ export function reportAt(
   upgrade.findings.push({ ...finding, file: file.path, line: at.line });
 }
 
+export function createWarn(upgrade: Upgrade, file: ManifestFile): Conversion['warn'] {
+  return (id, at, message, fix) => reportAt(upgrade, { file, at }, { id, severity: 'warning', message, fix });
+}
+
 export function reportUnportable(
   upgrade: Upgrade,
   place: SourceLocation,
@@ -39,15 +50,29 @@ export function reportUnportable(
   reportAt(upgrade, place, { id: 'patch-not-portable', severity: 'error', message, fix });
 }
 
+export function createContext(
+  upgrade: Upgrade,
+  bases: readonly BaseResource[],
+  unseen: UnseenBase | undefined,
+): KustomizationContext {
+  const byName = groupBy(
+    bases.flatMap((base) => base.names.map((name) => ({ name, base }))),
+    ({ name }) => name,
+  );
+  const listNamed = (name: string | undefined): readonly BaseResource[] =>
+    name === undefined ? bases : (byName.get(name)?.map(({ base }) => base) ?? []);
+  return { upgrade, bases, listNamed, unseen };
+}
+
 /**
- * Returns the bases whose name matches. If none does, a transformer or a patch may have renamed the object, so all
- * bases are returned, unless the name could belong to a remote resource.
+ * Returns those of the `named` bases that have the right type. If none has, a transformer or a patch may have renamed the
+ * object, so all bases of the type are returned, unless the name could belong to a resource that is not in the files.
  */
 export function narrowByName(
-  { hasRemotes }: KustomizationContext,
-  bases: BaseResource[],
-  isNamed: (base: BaseResource) => boolean,
+  { bases, unseen }: KustomizationContext,
+  named: readonly BaseResource[],
+  hasType: (base: BaseResource) => boolean,
 ): BaseResource[] {
-  const named = bases.filter(isNamed);
-  return named.length > 0 || hasRemotes ? named : bases;
+  const matches = named.filter(hasType);
+  return matches.length > 0 || unseen !== undefined ? matches : bases.filter(hasType);
 }
