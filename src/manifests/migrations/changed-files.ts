@@ -36,10 +36,22 @@ export interface FileChanges<T extends FileText> {
   failed: string[];
 }
 
-function reportUnchangedFamily(family: Family, reason: string, fix: string, given: ReadonlySet<ManifestFile>): Finding {
-  const file = [...family.files].find((member) => given.has(member));
-  const reportedFile =
-    family.kustomizations.map((kustomization) => kustomization.file).find((member) => given.has(member)) ?? file;
+/** The finding is on the kustomization that lists `cause`, the file that keeps the family from changing. */
+function reportUnchangedFamily(
+  { kustomizations, files }: Family,
+  cause: ManifestFile,
+  isMissing: boolean,
+  given: ReadonlySet<ManifestFile>,
+): Finding {
+  const owners = kustomizations.filter(({ file, resources, helpers }) =>
+    [file, ...resources, ...helpers].includes(cause),
+  );
+  const reportedFile = [...[...owners, ...kustomizations].map(({ file }) => file), ...files].find((file) =>
+    given.has(file),
+  );
+  const [reason, fix] = isMissing
+    ? [`${cause.path} was not given`, 'Pass a folder that contains all of them.']
+    : [`${cause.path} needs a manual edit`, 'Fix the problems in the other findings.'];
   return {
     id: 'kustomization-unchanged',
     severity: 'error',
@@ -84,31 +96,18 @@ export function findChanges<T extends FileText>(
   const unwritable = new Set(pass.files.filter((file, index) => errors.has(index) || !given.has(file)));
   const findings = [...errors.values(), ...warnings];
 
+  const blocked = new Set(pass.findings.filter(({ id }) => BLOCKING_FINDINGS.includes(id)).map(({ file }) => file));
   const interdependent = pass.families.filter(hasInterdependentFiles);
   for (const family of interdependent) {
     const members = [...family.files];
     if (!members.some((file) => given.has(file) && needsChange(file))) continue;
     const outside = members.find((file) => !given.has(file) && needsChange(file));
-    const isBlocked =
-      members.some((file) => file.fault !== undefined || errors.has(indexOf.get(file) ?? -1)) ||
-      members.some(({ path }) => findingsByPath.get(path)?.some(({ id }) => BLOCKING_FINDINGS.includes(id)));
-    if (outside === undefined && !isBlocked) continue;
+    const cause =
+      outside ??
+      members.find((file) => file.fault !== undefined || errors.has(indexOf.get(file) ?? -1) || blocked.has(file.path));
+    if (cause === undefined) continue;
     for (const file of members) unwritable.add(file);
-    findings.push(
-      outside === undefined
-        ? reportUnchangedFamily(
-            family,
-            'one of them needs a manual edit',
-            'Fix the problems in the other findings.',
-            given,
-          )
-        : reportUnchangedFamily(
-            family,
-            `${outside.path} was not given`,
-            'Pass a folder that contains all of them.',
-            given,
-          ),
-    );
+    findings.push(reportUnchangedFamily(family, cause, outside !== undefined, given));
   }
 
   const byPath = new Map(pass.files.map((file) => [file.path, file]));

@@ -28,7 +28,7 @@ const APP = { 'apps/web/ingress.yaml': INGRESS, 'apps/web/kustomization.yaml': '
 
 const custom = (apiVersion: string, kind: string, spec: object) => object(apiVersion, kind, stringify({ spec }));
 const flux = (spec: object) =>
-  custom('kustomize.toolkit.fluxcd.io/v1beta2', 'Kustomization', { path: './apps/web', ...spec });
+  custom('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', { path: './apps/web', ...spec });
 const argo = (spec: object, kind = 'Application') => custom('argoproj.io/v1alpha1', kind, spec);
 const SOURCE = { path: 'apps/web', kustomize: PATCHES };
 

@@ -218,6 +218,9 @@ describe('a kubebuilder project', () => {
     expect(result.problems).toContainEqual(
       expect.objectContaining({ id: 'patch-not-portable', file: 'config/default/kustomization.yaml' }),
     );
+    expect(result.problems).toContainEqual(
+      expect.objectContaining({ id: 'kustomization-unchanged', file: 'config/default/kustomization.yaml' }),
+    );
   });
 });
 
