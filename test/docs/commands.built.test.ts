@@ -28,6 +28,8 @@ const LOG = 'E0101 kubelet: failed to run Kubelet: running with swap on is not s
 const FILES = {
   'manifests/web.yaml': INGRESS,
   'apps/web.yaml': INGRESS,
+  'charts/shop/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
+  'charts/shop/templates/web.yaml': INGRESS,
   'cluster.yml': `kubernetes_version: v1.30.9-rancher1-1
 nodes: [{ address: 192.0.2.10, user: admin, role: [controlplane, etcd, worker] }]`,
   'etc/rancher/k3s/config.yaml': 'write-kubeconfig-mode: "0600"\n',

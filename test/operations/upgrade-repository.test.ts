@@ -60,8 +60,8 @@ test('the summary says what was edited, what was only searched and what was not 
       'vendor/c.yaml': OLD,
     }),
   );
-  expect(problems.filter((problem) => !problem.includes('chart/'))).toEqual(['error template-outdated bin/deploy:2']);
-  expect(changed).toContain('a.yaml');
+  expect(problems.filter((problem) => problem.startsWith('error'))).toEqual(['error template-outdated bin/deploy:2']);
+  expect(changed).toEqual(['a.yaml', 'chart/templates/job.txt']);
   expect(coverage).toEqual({
     parsed: ['a.yaml', 'chart/Chart.yaml', 'chart/values.yaml'],
     helmTemplates: ['chart/templates/job.txt'],

@@ -75,6 +75,11 @@ export class Chart {
     return new Chart(folder, templates.map(parseFile), readRoot(metadataFile), valuesFile);
   }
 
+  /** A library has only helpers, and helm does not render it. */
+  get isLibrary(): boolean {
+    return this.metadata?.at('type').text === 'library';
+  }
+
   /** Whether the file belongs to this chart, and not to one of its subcharts. */
   owns(path: string): boolean {
     return relative(this.folder, path).split(sep)[0] !== 'charts';

@@ -122,7 +122,7 @@ export async function upgradeChart(
   const reviews = chart.templates
     .filter(({ path }) => chart.owns(path))
     .map((template) => reviewTemplate(context, template));
-  const { baselines, failure } = await renderBaselines(chart, reviews, render);
+  const { baselines, failure } = await renderBaselines(chart, reviews, chart.isLibrary ? undefined : render);
   const refused = new Map<string, string>();
   for (const review of reviews) {
     const { path } = review.template;

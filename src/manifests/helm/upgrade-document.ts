@@ -39,7 +39,11 @@ interface Migrated {
 
 /** A PodSecurityPolicy is left alone, because its replacement needs the objects of a whole namespace. */
 function migrateFully(text: string, target: UpgradeTarget): Migrated {
-  const { groups, findings, pass } = findChanges([{ path: PATH, text }], [], { ...target, skips: 'policy-migration' });
+  const { groups, findings, pass } = findChanges([{ path: PATH, text }], [], {
+    ...target,
+    skips: 'policy-migration',
+    hasNoPatches: true,
+  });
   return { file: pass.files[0] as ManifestFile, text: groups[0]?.[0]?.text ?? text, findings };
 }
 

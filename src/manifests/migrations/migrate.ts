@@ -62,7 +62,7 @@ export function migrateFiles(
     kustomizations.flatMap(listPatches).flatMap(({ objects }) => objects);
   // A chart's own PodSecurityPolicy is not migrated, and a post-renderer may be what deletes it.
   const patches = [...listPatchObjects(listed), ...listPatchObjects(postRenderers).filter((patch) => !isPolicy(patch))];
-  const stray = new Set(findUnlistedPatches(files, familyByFile));
+  const stray = new Set(target.hasNoPatches ? [] : findUnlistedPatches(files, familyByFile));
   const unlisted = families.flatMap((family) => family.unlisted.map(({ patch }) => patch));
   for (const object of [...patches, ...unlisted, ...stray]) upgrade.partial.add(object);
   upgrade.resolveNamespace = ({ file, namespace }) => {

@@ -14,6 +14,8 @@ export interface UpgradeTarget {
   findSpecLevel?(path: string): PodSecurityLevel | undefined;
   /** Which part of the migration from PodSecurityPolicy to skip: only the removal of the policies, or all of it. */
   skips?: 'policy-removal' | 'policy-migration';
+  /** The input comes from a template, so an object that lacks required fields is still not a patch. */
+  hasNoPatches?: boolean;
 }
 
 /** All the input of one `upgrade` run. Migrations edit its objects in place, and report what they did. */

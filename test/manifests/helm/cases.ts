@@ -226,6 +226,15 @@ spec:
       'templates/a.yaml': formatWorkload('extensions/v1beta1 DaemonSet', '', '\n{{- template "labels" . }}'),
     },
   },
+  'a pod that a helper prints': {
+    files: {
+      'templates/_h.tpl': '{{- define "pod" -}}\ncontainers: [{name: web, image: web}]\n{{- end }}',
+      'templates/a.yaml': formatWorkload('extensions/v1beta1 Deployment', '').replace(
+        CONTAINERS,
+        '    spec: {{- include "pod" . | nindent 6 }}\n',
+      ),
+    },
+  },
   'a strategy that the values may set': {
     files: {
       'templates/a.yaml': formatWorkload(

@@ -381,6 +381,20 @@ test('a version from a helper that the chart lacks is reported as not judged', a
   expect(summarize(result)).toEqual(['warning template-not-judged templates/a.yaml:1']);
 });
 
+test('what actions print into a current CRD is no fault', async () => {
+  const result = await upgradeTemplate(`apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  names:
+    {{- toYaml .Values.names | nindent 4 }}
+  versions:
+    - schema:
+        openAPIV3Schema:
+          type: {{ .Values.type }}
+`);
+  expect(result.findings).toEqual([]);
+});
+
 test('helpers that call each other without end are given up', async () => {
   const result = await upgradeChartFiles({
     'templates/_h.tpl': '{{ define "a" }}{{ include "a" . }}{{ include "a" . }}{{ end }}',

@@ -51,6 +51,9 @@ function formatPort(chart: Chart, placeholders: Placeholders, quote: string, val
 export function choosePortKeys(chart: Chart, placeholders: Placeholders, { text, parent }: DocumentLine): string {
   const isPortLine = /[bB]ackend\.service\.port$/.test(parent.path);
   return text.replace(isPortLine ? BLOCK_PORT : FLOW_PORT, (entry, quote: string, value: string) =>
-    hasPlaceholder(value) ? formatPort(chart, placeholders, quote, value) : entry,
+    // Three braces in a row would open an action too early.
+    hasPlaceholder(value)
+      ? formatPort(chart, placeholders, quote, value).replace(/^\{/, isPortLine ? '{' : ' {')
+      : entry,
   );
 }

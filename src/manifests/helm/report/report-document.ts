@@ -10,6 +10,9 @@ import { SourceLines } from '../render/source-lines.ts';
 import { type ChartContext, listDocuments, type ReviewedDocument, type TemplateReview } from '../review-template.ts';
 import { describeMissingEdit, describeOldObject, type PlacedProblem, type Problem } from './problems.ts';
 
+const JUDGES_A_VALUE =
+  /^(webhook-side-effects|signer-missing|port-placeholder|schema-not-structural|crd-field-unknown)$/;
+
 export interface TemplateOutcome {
   review: TemplateReview;
   /** Why the template does not get its changes. */
@@ -49,9 +52,9 @@ export function listDocumentProblems(
     const { id, severity, fix, line = 1 } = finding;
     const restored = { id, severity, message: placeholders.restore(finding.message), fix };
     if (severity !== 'info') {
-      const text = document.lines[line - 1]?.text ?? '';
+      const { text = '', inclusion } = document.lines[line - 1] ?? {};
       // What an action prints is not known, so it is no fault.
-      const isAboutAction = /^[\s-]*(sideEffects|signerName|servicePort):/.test(text) && hasPlaceholder(text);
+      const isAboutAction = (inclusion !== undefined || hasPlaceholder(text)) && JUDGES_A_VALUE.test(id);
       const isCoveredByRefusal = id === 'selector-missing' && refusal !== undefined;
       return isAboutAction ||
         isCoveredByRefusal ||

@@ -70,8 +70,7 @@ function reportVersionLimit({ chart: { folder, metadata }, target: { to } }: Cha
 
 /** The objects that use a library's helpers are in other charts, where their fields would have to change too. */
 function reportLibraryHelpers({ chart, target: { to } }: ChartContext): Finding[] {
-  const templates =
-    chart.metadata?.at('type').text === 'library' ? chart.templates.filter(({ path }) => chart.owns(path)) : [];
+  const templates = chart.isLibrary ? chart.templates.filter(({ path }) => chart.owns(path)) : [];
   return templates.flatMap((template) =>
     [...template.helpers].flatMap(([name, { start }]): Finding[] => {
       const printed = renderHelper(chart, name, { minor: to })?.trim().replaceAll('"', '') ?? '';
