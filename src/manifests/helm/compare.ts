@@ -7,13 +7,14 @@ import { hasPlaceholder } from './render/placeholders.ts';
 
 /**
  * Kubernetes reads a null as a missing key. The key of a port that an action prints is chosen by that action, and
- * annotations that lose their last written entry may keep printed ones.
+ * annotations that lose their last written entry may keep printed ones. A selector is as empty as the labels it repeats.
  */
 function normalize(value: unknown, key?: string): unknown {
   if (Array.isArray(value)) return value.map((item) => normalize(item));
   if (!isMap(value)) return value;
   if (key === 'port' && hasPlaceholder(Object.values(value).join())) return key;
   if (key === 'annotations' && isDeepStrictEqual(value, load(PRINTED_MAP))) return null;
+  if (key === 'selector' && isDeepStrictEqual(value, { matchLabels: null })) return null;
   const entries = Object.entries(value).map(([name, item]) => [name, normalize(item, name)]);
   return Object.fromEntries(entries.filter(([, item]) => item !== null));
 }

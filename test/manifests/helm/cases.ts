@@ -364,6 +364,34 @@ spec:
     },
     values: [{ strict: true }],
   },
+  'a webhook that ends in a branch': {
+    files: {
+      'templates/a.yaml': `apiVersion: admissionregistration.k8s.io/v1beta1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: web
+webhooks:
+- name: a.example.com
+  sideEffects: {{ .Values.effects | default "None" }}
+  clientConfig:
+    url: https://example.invalid/
+{{- if .Values.strict }}
+  failurePolicy: Fail
+{{- end }}
+`,
+    },
+    values: [{ strict: true }],
+  },
+  'pod labels that all come from the values': {
+    files: {
+      'values.yaml': 'labels: {app: web}\n',
+      'templates/a.yaml': formatWorkload(
+        'apps/v1beta1 Deployment',
+        '',
+        '\n        {{- range $k, $v := .Values.labels }}\n        {{ $k }}: {{ $v }}\n        {{- end }}',
+      ),
+    },
+  },
   'an object that a helper prints': {
     files: {
       'templates/_h.tpl': `{{- define "ingress" -}}\n${formatPortIngress('80')}{{- end -}}\n`,

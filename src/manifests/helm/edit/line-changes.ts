@@ -14,12 +14,13 @@ function identify({ text, key }: DocumentLine): string {
   return /:\s+["']?([^#]*?)["']?\s*(#.*)?$/.exec(text)?.[1] || (key ?? text.trim());
 }
 
-/** Takes the first line, and the lines below it, out of the list. */
-function takeEntry(
-  lines: DocumentLine[],
-  isBelow: (line: DocumentLine, first: DocumentLine) => boolean,
-): DocumentLine[] {
-  const end = lines.findIndex((line, index) => index > 0 && !isBelow(line, lines[0] as DocumentLine));
+/** Takes the first line out of the list, with the lines after it that are indented beyond `column`. */
+function takeEntry(lines: DocumentLine[], column: number): DocumentLine[] {
+  // The dashes of a list may be in the column of its key.
+  const mayHaveList = lines[0]?.key !== undefined && lines[0].column === column;
+  const isBelow = (line: DocumentLine): boolean =>
+    findIndent(line) + Number(mayHaveList && line.column > findIndent(line)) > column;
+  const end = lines.findIndex((line, index) => index > 0 && !isBelow(line));
   return lines.splice(0, end < 0 ? lines.length : end);
 }
 
@@ -33,16 +34,16 @@ function pairLines(before: DocumentLine | undefined, old: DocumentLine[], added:
       changes.push({
         type: 'replace',
         at,
-        lines: takeEntry(unpairedNew, (line, first) => findIndent(line) > first.column),
+        lines: takeEntry(unpairedNew, unpairedNew[0]?.column ?? 0),
       });
     const at = changes.at(-1)?.at ?? before;
     const firstParent = unpairedNew.findIndex((line) => next !== undefined && findIndent(line) < findIndent(next));
     const siblings = unpairedNew.splice(0, firstParent < 0 ? unpairedNew.length : firstParent);
-    while (at !== undefined && siblings.length > 0)
+    while (at !== undefined && siblings[0] !== undefined)
       changes.push({
         type: 'insert',
         at,
-        lines: takeEntry(siblings, (line, first) => findIndent(line) > findIndent(first)),
+        lines: takeEntry(siblings, findIndent(siblings[0])),
       });
   };
   for (const part of diffArrays(old.map(identify), added.map(identify))) {

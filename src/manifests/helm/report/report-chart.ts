@@ -1,9 +1,11 @@
 import { join, relative, sep } from 'node:path';
 import type { Finding } from '../../../model/finding.ts';
 import { groupBy } from '../../../util/group-by.ts';
+import { summarizeWords } from '../../../util/text.ts';
 import { API_REMOVED } from '../../migrations/apis/index.ts';
 import type { RenderedFiles } from '../check-rendering.ts';
 import type { ChartContext } from '../review-template.ts';
+import type { DocumentObject, UpgradedDocument } from '../upgrade-document.ts';
 import { describeMissingEdit, describeOldObject, TEMPLATE_OUTDATED } from './problems.ts';
 import type { TemplateOutcome } from './report-document.ts';
 import { listUnjudgedLines, reportTemplate } from './report-template.ts';
@@ -20,22 +22,22 @@ export const CHART_NOT_RENDERED = 'chart-not-rendered';
 
 const PRINTED = 'the values or a helper print this';
 
+/** Lists the objects at a removed API version, apart from those that the running cluster still needs there. */
+function listDueObjects({ objects, findings }: UpgradedDocument): DocumentObject[] {
+  const deferred = findings.flatMap(({ id, line }) => (id === 'change-deferred' ? [line] : []));
+  return objects.filter(({ isOld, line }) => isOld && !deferred.includes(line));
+}
+
 /** Reports what only helm's rendering shows in a template that has no error of its own. */
 function reportLeftovers({ target, upgradeDocument }: ChartContext, file: string, texts: readonly string[]): Finding[] {
   const problems = texts
     .map((text) => upgradeDocument(text))
-    .flatMap(({ objects, findings }) => {
-      const isDeferred = (line: number): boolean =>
-        findings.some((finding) => finding.id === 'change-deferred' && finding.line === line);
-      return [
-        ...objects
-          .filter(({ isOld, line }) => isOld && !isDeferred(line))
-          .map((object) => describeOldObject(object, target, PRINTED)),
-        ...findings
-          .filter(({ id, severity }) => severity === 'info' && id !== API_REMOVED)
-          .map((finding) => describeMissingEdit(finding, PRINTED)),
-      ];
-    });
+    .flatMap((upgraded) => [
+      ...listDueObjects(upgraded).map((object) => describeOldObject(object, target, PRINTED)),
+      ...upgraded.findings
+        .filter(({ id, severity }) => severity === 'info' && id !== API_REMOVED)
+        .map((finding) => describeMissingEdit(finding, PRINTED)),
+    ]);
   return [...groupBy(problems, ({ message }) => message).values()].map(([problem]) => ({ ...problem, file, line: 1 }));
 }
 
@@ -48,9 +50,7 @@ function reportDependencies(
   const old = [...(rendering ?? [])].flatMap(([path, texts]) =>
     (chart.owns(path) ? [] : texts)
       .flatMap((text) =>
-        upgradeDocument(text).objects.filter(
-          ({ isOld, apiVersion }) => isOld && !known.get(path)?.includes(apiVersion),
-        ),
+        listDueObjects(upgradeDocument(text)).filter(({ apiVersion }) => !known.get(path)?.includes(apiVersion)),
       )
       .map(({ apiVersion, kind }) => ({
         name: relative(chart.folder, path).split(sep)[1] ?? '',
@@ -60,7 +60,7 @@ function reportDependencies(
   return [...groupBy(old, ({ name }) => name)].map(([name, own]) => ({
     id: TEMPLATE_OUTDATED,
     severity: 'error',
-    message: `The dependency ${name} renders ${[...new Set(own.map(({ type }) => type))].join(', ')}, which Kubernetes 1.${target.to} does not serve.`,
+    message: `The dependency ${name} renders ${summarizeWords([...new Set(own.map(({ type }) => type))], 4)}, which Kubernetes 1.${target.to} does not serve.`,
     fix: 'Move to a newer version of that chart, or edit a copy of it in charts/.',
     file: join(chart.folder, 'Chart.yaml'),
   }));

@@ -24,14 +24,26 @@ export interface TemplateOutcome {
 /** Returns the template's line, from 1, for a line of the document. */
 export const findSourceLine = ({ lines }: RenderedDocument, line = 1): number => (lines[line - 1]?.line ?? 0) + 1;
 
-/** A chart that can also give an add-on's current API version keeps the old ones for older releases of the add-on. */
-function hasCurrentBranch(review: TemplateReview, line: number | undefined): boolean {
+/** Whether some variant of the object has an API version, and no finding with this id. */
+function hasVariantWithout(review: TemplateReview, line: number | undefined, id: string): boolean {
   return listDocuments(review).some(
     ({ kindLine, upgraded: { objects, findings } }) =>
-      kindLine === line &&
-      /\/v\d/.test(objects[0]?.apiVersion ?? '') &&
-      !findings.some(({ id }) => id === ADDON_API_REMOVED),
+      kindLine === line && /\/v\d/.test(objects[0]?.apiVersion ?? '') && !findings.some((finding) => finding.id === id),
   );
+}
+
+/** Whether a finding about one variant says nothing about the template. */
+function isArtifact(
+  { id, line = 1 }: Finding,
+  { document, kindLine }: ReviewedDocument,
+  review: TemplateReview,
+): boolean {
+  const { text = '', inclusion } = document.lines[line - 1] ?? {};
+  // What an action prints is not known, so it is no fault.
+  if (JUDGES_A_VALUE.test(id)) return inclusion !== undefined || hasPlaceholder(text);
+  // Old branches for an add-on serve its older releases, and pod labels may all be in a branch.
+  if (id === ADDON_API_REMOVED || id === 'selector-missing') return hasVariantWithout(review, kindLine, id);
+  return id === 'invalid-yaml';
 }
 
 /** A helper of a dependency that is not at hand may keep the line from the target. */
@@ -45,24 +57,15 @@ function isGuardedByMissingHelper(chart: Chart, { template }: TemplateReview, li
 /** Turns what `upgrade` says of one variant of a document into problems of its template. */
 export function listDocumentProblems(
   { chart, target, placeholders }: ChartContext,
-  { document, upgraded: { findings, objects }, kindLine }: ReviewedDocument,
+  reviewed: ReviewedDocument,
   { review, refusal, movesApis }: TemplateOutcome,
 ): PlacedProblem[] {
+  const { document, upgraded } = reviewed;
+  const { findings, objects } = upgraded;
   const describe = (finding: Finding): Problem[] => {
     const { id, severity, fix, line = 1 } = finding;
     const restored = { id, severity, message: placeholders.restore(finding.message), fix };
-    if (severity !== 'info') {
-      const { text = '', inclusion } = document.lines[line - 1] ?? {};
-      // What an action prints is not known, so it is no fault.
-      const isAboutAction = (inclusion !== undefined || hasPlaceholder(text)) && JUDGES_A_VALUE.test(id);
-      const isCoveredByRefusal = id === 'selector-missing' && refusal !== undefined;
-      return isAboutAction ||
-        isCoveredByRefusal ||
-        id === 'invalid-yaml' ||
-        (id === ADDON_API_REMOVED && hasCurrentBranch(review, kindLine))
-        ? []
-        : [restored];
-    }
+    if (severity !== 'info') return isArtifact(finding, reviewed, review) ? [] : [restored];
     if (refusal === undefined || (movesApis && /^(removed-api-version|reference-outdated)$/.test(id)))
       return [restored];
     const moved = objects.find((object) => id === API_REMOVED && object.line === line);

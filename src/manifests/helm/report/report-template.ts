@@ -143,7 +143,10 @@ export function reportTemplate(context: ChartContext, outcome: TemplateOutcome):
         ]
       : []),
   ];
-  // The variants repeat each other. The first has the fewest branches, and so the most defaults to report.
+  // The variants repeat each other. The longest message names the most edits.
   const distinct = groupBy(problems, ({ id, severity, line }) => `${id} ${severity} ${line}`);
-  return [...distinct.values()].map(([problem]) => ({ ...problem, file: review.template.path }));
+  return [...distinct.values()].map((same) => ({
+    ...same.reduce((longest, other) => (other.message.length > longest.message.length ? other : longest)),
+    file: review.template.path,
+  }));
 }
