@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Finding } from '../../model/finding.ts';
 import type { ProgressListener } from '../../model/progress.ts';
+import { groupBy } from '../../util/group-by.ts';
 import type { FileSection, FileText, ManifestFile } from '../edit/manifest-file.ts';
 import { reportParseFailure } from '../edit/read-files.ts';
 import { describeMigrationCoverage, type MigrationCoverage } from '../search/coverage.ts';
@@ -62,12 +63,6 @@ function reportUnchangedFamily(
   };
 }
 
-function groupByFile(findings: readonly Finding[]): Map<string | undefined, Finding[]> {
-  const groups = new Map(findings.map(({ file }): [string | undefined, Finding[]] => [file, []]));
-  for (const finding of findings) groups.get(finding.file)?.push(finding);
-  return groups;
-}
-
 /** Migrates the files once, and decides which results may be written. The `related` files are never written. */
 export function findChanges<T extends FileText>(
   sources: readonly T[],
@@ -83,7 +78,7 @@ export function findChanges<T extends FileText>(
   const needsChange = (file: ManifestFile): boolean => hasChangedSection(pass.sections[indexOf.get(file) ?? -1]);
   const failed = [...errors.values()].flatMap(({ id, file }) => (id === 'edit-failed' && file) || []);
   const warnings: Finding[] = [];
-  const findingsByPath = groupByFile(pass.findings);
+  const findingsByPath = groupBy(pass.findings, ({ file }) => file);
   for (const [index, file] of [...given].entries()) {
     if (isSopsFile(file)) {
       const edits = findingsByPath.get(file.path)?.filter(({ severity }) => severity === 'info') ?? [];
