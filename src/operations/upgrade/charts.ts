@@ -6,9 +6,9 @@ import { listArchives, readChart } from '../../manifests/helm/read-chart.ts';
 import { CHART_NOT_RENDERED } from '../../manifests/helm/report/report-chart.ts';
 import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
+import { getErrorMessage, InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { ProgressListener } from '../../model/progress.ts';
-import { readTextFile } from '../../spec/text-file.ts';
 import { createHelmRenderer, isHelmInstalled } from './helm-renderer.ts';
 import { findTempFile } from './interrupted-write.ts';
 import { stopIfInterrupted } from './interruption.ts';
@@ -27,6 +27,18 @@ const HELM_MISSING: Finding = {
   message: 'helm is not installed, so the edits to charts were checked on the text of their templates only.',
   fix: 'With helm 3 or later on the PATH, upgrade also compares what each chart renders before and after.',
 };
+
+/** An exception in one chart must not stop the others. */
+function reportFailure(folder: string, error: unknown): Finding {
+  if (error instanceof InterruptedError) throw error;
+  return {
+    id: 'edit-failed',
+    severity: 'error',
+    message: `This chart could not be edited safely, so it is left unchanged: ${getErrorMessage(error)}`,
+    fix: 'Run helm lint on the chart, or edit it manually.',
+    file: join(folder, 'Chart.yaml'),
+  };
+}
 
 const findChartFolder = ({ path, chart, isChartValues }: InputFile): string | undefined =>
   isChartValues ? dirname(normalize(path)) : chart;
@@ -47,7 +59,8 @@ export async function planChartUpgrades(
   const findObstacle = (path: string): string | undefined => {
     if (guard(path) !== undefined) return 'a symbolic link leads out of the given folders';
     if (otherTexts.has(path)) return 'it is also changed as a manifest';
-    const schema = basename(path) === 'values.yaml' ? readTextFile(join(dirname(path), 'values.schema.json')) : null;
+    const schema =
+      basename(path) === 'values.yaml' ? known.get(resolve(dirname(path), 'values.schema.json'))?.text : '';
     if (/v\d(alpha|beta)\d/.test(schema ?? '')) return "the chart's schema lists the versions that it may have";
     return findTempFile(path) && 'an earlier run did not finish writing it';
   };
@@ -64,7 +77,7 @@ export async function planChartUpgrades(
       findObstacle,
       archives: listArchives(folder),
       render: hasHelm ? createHelmRenderer(folder, { host, signal, minor: target.to, otherTexts }) : undefined,
-    });
+    }).catch((error: unknown) => ({ texts: new Map<string, string>(), findings: [reportFailure(folder, error)] }));
     for (const [path, text] of texts) otherTexts.set(path, text);
     const changed = [...texts].map(([path, text]) => ({ source: known.get(resolve(path)) as InputFile, text }));
     const changes = changed.map(({ source, text }) => ({

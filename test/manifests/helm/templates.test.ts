@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CASES, formatBudget, formatIngress, formatPortIngress, formatWorkload, SCAFFOLDED_INGRESS } from './cases.ts';
 import { upgradeChartFiles } from './support.ts';
@@ -401,4 +402,22 @@ test('helpers that call each other without end are given up', async () => {
     'templates/a.yaml': formatBudget('apiVersion: {{ include "a" . }}'),
   });
   expect(summarize(result)).toEqual(['warning template-not-judged templates/a.yaml:1']);
+});
+
+test('a template with lines in the wrong places is edited for good, or not at all', async () => {
+  const index = fc.nat(60);
+  const moves = fc.array(fc.tuple(index, index, fc.boolean()), { minLength: 1, maxLength: 3 });
+  const property = fc.asyncProperty(fc.constantFrom(...Object.values(CASES)), moves, async ({ files }, steps) => {
+    const path = Object.keys(files).findLast((name) => name.startsWith('templates/'));
+    const lines = files[path].split('\n');
+    for (const [from, to, isKept] of steps) {
+      const moved = lines.splice(from % lines.length, 1);
+      if (isKept) lines.splice(to % lines.length, 0, ...moved);
+    }
+    const first = await upgradeChartFiles({ ...files, [path]: lines.join('\n') });
+    const second = await upgradeChartFiles(first.files);
+    const isInvalid = ({ findings }) => findings.some(({ id }) => id === 'invalid-template');
+    expect([second.changed, isInvalid(second)]).toEqual([{}, isInvalid(first)]);
+  });
+  await fc.assert(property, { seed: 20261225, numRuns: 300 });
 });
