@@ -136,6 +136,12 @@ export function indexRemovals(rows: readonly RemovalRow[]): Map<string, Map<stri
 
 const REMOVALS = indexRemovals(API_REMOVALS);
 
+/** `API_REMOVALS`, with one entry for each kind in each API version. */
+export const OLD_TYPES: readonly { apiVersion: string; kind: string; removedIn: Minor }[] = API_REMOVALS.flatMap(
+  ([versions, kinds, removedIn]) =>
+    versions.split(' ').flatMap((apiVersion) => kinds.split(' ').map((kind) => ({ apiVersion, kind, removedIn }))),
+);
+
 /** Every API version from which some kind has been or will be removed. */
 export const OLD_API_VERSIONS: readonly string[] = [...REMOVALS.keys()];
 

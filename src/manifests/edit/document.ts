@@ -1,4 +1,5 @@
 import type { KeyPath } from '../../model/spec.ts';
+import { countLineBreaks } from '../../util/lines.ts';
 import { EditedPaths } from './edited-paths.ts';
 import { detectStyle, findLineEnd, type YamlStyle } from './layout.ts';
 import type { Splice, StyledText } from './splices.ts';
@@ -117,8 +118,7 @@ export class SourceDocument {
     const offset = (match.pair?.key ?? match.node).start;
     const last = this.lastLine;
     const between = this.original.slice(Math.min(offset, last.offset), Math.max(offset, last.offset));
-    for (let at = between.indexOf('\n'); at >= 0; at = between.indexOf('\n', at + 1))
-      last.index += Math.sign(offset - last.offset);
+    last.index += Math.sign(offset - last.offset) * countLineBreaks(between);
     last.offset = offset;
     return this.firstLine + last.index;
   }

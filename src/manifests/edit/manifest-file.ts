@@ -1,5 +1,6 @@
 import type { Finding } from '../../model/finding.ts';
 import { describeExceededLimit, MANIFEST_SIZE_LIMIT, MAX_DEPTH } from '../../util/limits.ts';
+import { countLineBreaks } from '../../util/lines.ts';
 import { Cursor } from './cursor.ts';
 import { SourceDocument } from './document.ts';
 import { splitJsonStream } from './json-stream.ts';
@@ -178,7 +179,7 @@ export class ManifestFile {
         if (stream !== undefined) return this.parse(stream);
         return { cause: error.message, line: line + error.line };
       }
-      for (let at = part.indexOf('\n'); at >= 0; at = part.indexOf('\n', at + 1)) line++;
+      line += countLineBreaks(part);
     }
     return this.checkAliasLimit();
   }

@@ -1,4 +1,4 @@
-import { API_REMOVALS, findApiRemoval, OLD_API_VERSIONS } from '../../catalog/api-lifetimes.ts';
+import { findApiRemoval, OLD_API_VERSIONS, OLD_TYPES } from '../../catalog/api-lifetimes.ts';
 
 /** What a template sees as `.Capabilities`. */
 export interface Capabilities {
@@ -13,13 +13,9 @@ export interface Capabilities {
 /** The beta APIs that are removed after this minor were never on by default. */
 const LAST_DEFAULT_BETA_REMOVAL = 32;
 
-const ROWS = API_REMOVALS.flatMap(([versions, kinds, removedIn]) =>
-  versions.split(' ').flatMap((apiVersion) => kinds.split(' ').map((kind) => ({ apiVersion, kind, removedIn }))),
-);
-
 /** The first minor of each kind in the versions that replace others. */
 const INTRODUCTIONS = [
-  ...ROWS.flatMap(({ apiVersion, kind, removedIn }) =>
+  ...OLD_TYPES.flatMap(({ apiVersion, kind, removedIn }) =>
     (findApiRemoval(apiVersion, kind, removedIn)?.successors ?? []).map((successor) => ({ ...successor, kind })),
   ),
   { apiVersion: 'batch/v1', kind: 'Job', since: 2 },
@@ -43,7 +39,7 @@ export function hasApi(name: string, { minor, isOffline }: Capabilities): boolea
   const [, apiVersion = '', kind] = /^(.*?)(?:\/([A-Z]\w*))?$/s.exec(name) ?? [];
   const matches = (row: { apiVersion: string; kind: string }): boolean =>
     row.apiVersion === apiVersion && (kind === undefined || row.kind === kind);
-  const [removals, introductions] = [ROWS.filter(matches), INTRODUCTIONS.filter(matches)];
+  const [removals, introductions] = [OLD_TYPES.filter(matches), INTRODUCTIONS.filter(matches)];
   const isGone = findApiRemoval(apiVersion, kind, minor) !== undefined;
   if (removals.length + introductions.length === 0 && !isGone)
     return name === 'v1' || (/^(policy|batch|autoscaling)\/v1alpha/.test(name) ? false : undefined);

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { findRepository, listAncestors } from '../../util/folders.ts';
 
 interface IgnoreFile {
   folder: string;
@@ -22,22 +23,15 @@ function readIgnoreFile(folder: string): IgnoreFile[] {
 const testPath = ({ folder, patterns }: IgnoreFile, path: string, isFolder: boolean): ReturnType<Ignore['test']> =>
   patterns.test(relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : ''));
 
-/** Lists the folders from the root of the git repository down to this one, or none if it is in no repository. */
-function listFoldersFromRoot(folder: string): string[] {
-  if (existsSync(join(folder, '.git'))) return [folder];
-  const above = dirname(folder) === folder ? [] : listFoldersFromRoot(dirname(folder));
-  return above.length === 0 ? [] : [...above, folder];
-}
-
 /** The `.gitignore` files that apply in one folder. All paths are absolute. */
 export class IgnoreRules {
   private constructor(private readonly files: readonly IgnoreFile[]) {}
 
   /** Returns the rules that the folders above this one pass down to it. */
   static above(folder: string): IgnoreRules {
-    return listFoldersFromRoot(folder)
-      .slice(0, -1)
-      .reduce((rules, parent) => rules.enter(parent, ['.gitignore']), new IgnoreRules([]));
+    const ancestors = listAncestors(folder);
+    const parents = ancestors.slice(0, ancestors.indexOf(findRepository(folder) ?? folder) + 1);
+    return parents.reduceRight((rules, parent) => rules.enter(parent, ['.gitignore']), new IgnoreRules([]));
   }
 
   /** Returns the rules inside a folder, which has entries of these names. */

@@ -1,5 +1,6 @@
 import { findApiRemoval } from '../../catalog/api-lifetimes.ts';
 import type { Finding } from '../../model/finding.ts';
+import { countLineBreaks } from '../../util/lines.ts';
 import { type FileSection, type FileText, locateObject, type ManifestFile } from '../edit/manifest-file.ts';
 import { reportMasterLabels } from '../migrations/master-label.ts';
 import type { UpgradeTarget } from '../migrations/migration.ts';
@@ -51,7 +52,7 @@ function reportLeftoverApis({ file, sections, findings }: MigratedFile, target: 
   let firstLine = 1;
   return sections.flatMap(({ before, after }, index) => {
     const lineOffset = firstLine - 1;
-    firstLine += before.split('\n').length - 1;
+    firstLine += countLineBreaks(before);
     const versions = new Set(remaining[index]?.map(({ apiVersion }) => apiVersion));
     const uses = before === after || versions.size === 0 ? (remaining[index] ?? []) : findApiUses(before);
     return uses.flatMap((found) => {

@@ -1,3 +1,5 @@
+import { findFloor } from '../../util/lines.ts';
+
 /** The parts of a file that are never applied, apart from line comments. */
 const INERT_BLOCKS = new RegExp(
   [
@@ -37,17 +39,6 @@ export function endsInComment(before: string): boolean {
     (lastLine !== before && /^\s*#/.test(lastLine)) ||
     /\/\*\s(?!.*\*\/)/.test(lastLine)
   );
-}
-
-/** Returns the index of the last number that is at most `value`, or -1. */
-function findFloor(sorted: readonly number[], value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
 }
 
 /** A text of unknown syntax, which knows its lines and the usual forms of comments. */

@@ -1,17 +1,12 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { detectEncoding } from '../../spec/text-file.ts';
+import { countLineBreaks } from '../../util/lines.ts';
 
 /** As in git, a file is binary if this many bytes at its start have a zero among them. */
 const SNIFFED_BYTES = 8000;
 const CHUNK_BYTES = 8 * 1024 * 1024;
 
 let buffer: Buffer | undefined;
-
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
-  return count;
-}
 
 /**
  * Passes a file's text to `visit` in pieces of whole lines, so that its size does not matter. An invalid byte becomes
@@ -33,7 +28,7 @@ export function visitTextChunks(path: string, visit: (text: string, linesBefore:
       const chunk = text.slice(0, end);
       visit(chunk.includes('\n') ? chunk : chunk.replaceAll('\r', '\n'), linesBefore);
       if (isLast) return true;
-      [rest, linesBefore] = [text.slice(end), linesBefore + countLines(chunk)];
+      [rest, linesBefore] = [text.slice(end), linesBefore + countLineBreaks(chunk)];
     }
   } finally {
     closeSync(descriptor);

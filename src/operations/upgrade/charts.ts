@@ -5,6 +5,7 @@ import type { InputFile } from '../../manifests/edit/read-files.ts';
 import { listArchives, readChart } from '../../manifests/helm/read-chart.ts';
 import { CHART_NOT_RENDERED } from '../../manifests/helm/report/report-chart.ts';
 import { upgradeChart } from '../../manifests/helm/upgrade-chart.ts';
+import { joinSections } from '../../manifests/migrations/checked-pass.ts';
 import type { UpgradeTarget } from '../../manifests/migrations/migration.ts';
 import { getErrorMessage, InterruptedError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -12,7 +13,7 @@ import type { ProgressListener } from '../../model/progress.ts';
 import { createHelmRenderer, isHelmInstalled } from './helm-renderer.ts';
 import { findTempFile } from './interrupted-write.ts';
 import { stopIfInterrupted } from './interruption.ts';
-import { type ManifestInputs, mergeUpgradePlans, type UpgradePlan } from './upgrade-plan.ts';
+import { type ManifestInputs, mergeUpgradePlans, toChange, type UpgradePlan } from './upgrade-plan.ts';
 
 export interface ChartRun {
   /** The changes to the other files, which a chart may read. */
@@ -53,9 +54,7 @@ export async function planChartUpgrades(
   const hasHelm = await isHelmInstalled(host, signal);
   const guard = createLinkGuard(paths);
   const known = new Map(files.map((file) => [resolve(file.path), file]));
-  const otherTexts = new Map(
-    others.files.map(({ path, sections }) => [normalize(path), sections.map(({ after }) => after).join('')]),
-  );
+  const otherTexts = new Map(others.files.map(({ path, sections }) => [normalize(path), joinSections(sections)]));
   const findObstacle = (path: string): string | undefined => {
     if (guard(path) !== undefined) return 'a symbolic link leads out of the given folders';
     if (otherTexts.has(path)) return 'it is also changed as a manifest';
@@ -80,17 +79,12 @@ export async function planChartUpgrades(
     }).catch((error: unknown) => ({ texts: new Map<string, string>(), findings: [reportFailure(folder, error)] }));
     for (const [path, text] of texts) otherTexts.set(path, text);
     const changed = [...texts].map(([path, text]) => ({ source: known.get(resolve(path)) as InputFile, text }));
-    const changes = changed.map(({ source, text }) => ({
-      path: source.path,
-      text: source.encode(text),
-      keepsHardLinks: true,
-    }));
     plans.push({
       files: changed.map(({ source, text }) => ({
         path: source.path,
         sections: [{ before: source.text, after: text }],
       })),
-      batches: changes.length === 0 ? [] : [{ folder: '', changes }],
+      batches: changed.length === 0 ? [] : [{ folder: '', changes: changed.map(toChange) }],
       findings,
       readableCount: 0,
     });

@@ -58,6 +58,10 @@ export function mergeUpgradePlans(...all: UpgradePlan[]): UpgradePlan {
   };
 }
 
+export function toChange({ source, text }: Pick<ChangedFile<InputFile>, 'source' | 'text'>): FileChange {
+  return { path: source.path, text: source.encode(text), keepsHardLinks: true };
+}
+
 export function planManifestUpgrade(
   { files, findings: unread, paths, searchedPods }: ManifestInputs,
   choices: UpgradeTarget,
@@ -77,11 +81,6 @@ export function planManifestUpgrade(
       { unread: problems.map(({ file = '' }) => file), guard, searchedPods },
       onProgress,
     );
-  const toChange = ({ source, text }: ChangedFile<InputFile>): FileChange => ({
-    path: source.path,
-    text: source.encode(text),
-    keepsHardLinks: true,
-  });
   const first = runMigrations(errors);
   const [prepared, final] = [first.removal?.prepared ?? [], first.groups].map(
     (changed) => new Map(changed.flat().map((file) => [file.source.path, file.text])),

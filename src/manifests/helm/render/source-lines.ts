@@ -1,3 +1,4 @@
+import { findFloor } from '../../../util/lines.ts';
 import type { Template } from '../chart.ts';
 import { type BlockNode, findPrintedIndent, isAssignment, type TemplateNode } from '../go-template/syntax.ts';
 
@@ -34,6 +35,7 @@ const cache = new WeakMap<Template, SourceLines>();
 export class SourceLines {
   readonly lines: SourceLine[];
   readonly eol: string;
+  private readonly starts: number[];
 
   private constructor(readonly template: Template) {
     const { text, nodes } = template;
@@ -42,6 +44,7 @@ export class SourceLines {
       text: line.replace(/\r$/, ''),
       start: index,
     }));
+    this.starts = this.lines.map(({ start }) => start);
     this.readIndents(nodes);
   }
 
@@ -56,13 +59,7 @@ export class SourceLines {
   }
 
   findLine(offset: number): number {
-    let [low, high] = [0, this.lines.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.at(middle).start <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return findFloor(this.starts, offset);
   }
 
   findEnd(index: number): number {

@@ -1,4 +1,4 @@
-import { API_REMOVALS, OLD_API_VERSIONS } from '../../../catalog/api-lifetimes.ts';
+import { OLD_API_VERSIONS, OLD_TYPES } from '../../../catalog/api-lifetimes.ts';
 import type { Finding } from '../../../model/finding.ts';
 import { groupBy } from '../../../util/group-by.ts';
 import type { UpgradeTarget } from '../../migrations/migration.ts';
@@ -19,7 +19,7 @@ import {
 import { describeExcludedTarget, type PlacedProblem, suggestRendering, TEMPLATE_OUTDATED } from './problems.ts';
 import { findSourceLine, listDocumentProblems, reportChangingLabel, type TemplateOutcome } from './report-document.ts';
 
-const REMOVED_KINDS = new Set(API_REMOVALS.flatMap(([, kinds]) => kinds.split(' ')));
+const REMOVED_KINDS = new Set(OLD_TYPES.map(({ kind }) => kind));
 
 /** A version that the values lack may come from a parent chart. */
 const readsValues = (line: DocumentLine | undefined): boolean =>

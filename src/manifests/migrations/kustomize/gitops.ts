@@ -1,8 +1,8 @@
 import { dirname, extname, join, resolve } from 'node:path';
+import { listAncestors } from '../../../util/folders.ts';
 import { groupBy } from '../../../util/group-by.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { type KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
-import { listAncestors } from './folders.ts';
 import { KUSTOMIZATION_NAMES, type Kustomization, type PatchStep, readKustomization } from './kustomization.ts';
 import { findLiteral, matchesPattern, matchesType } from './selection.ts';
 
@@ -43,7 +43,7 @@ export function findGitOpsPatches(object: KubeObject): GitOpsPatches[] {
 }
 
 /** Finds the files that a Flux or Argo CD object applies to, without searching all of them for each object. */
-class Repository {
+class FileIndex {
   /** The paths of the files at any depth below each folder. */
   private readonly paths: Map<string, { path: string }[]>;
   private readonly listings = new Map<string, ManifestFile[]>();
@@ -110,9 +110,9 @@ export function readGitOpsOverlays(files: Files): Kustomization[] {
     .flatMap((file) => file.objects.flatMap(findGitOpsPatches).map((patches) => ({ file, ...patches })))
     .filter(({ root }) => root.keys().some((key) => key.startsWith('patches') || key === 'components'));
   if (settings.length === 0) return [];
-  const repository = new Repository(files);
+  const index = new FileIndex(files);
   return settings.map(({ file, root, path }) => {
-    const folder = repository.findFolder(file, path);
+    const folder = index.findFolder(file, path);
     const overlay = readKustomization(
       createPlaceholder(file),
       root,
@@ -121,7 +121,7 @@ export function readGitOpsOverlays(files: Files): Kustomization[] {
     );
     return {
       ...overlay,
-      resources: folder === undefined ? repository.listTargeted(overlay) : repository.listFolder(folder),
+      resources: folder === undefined ? index.listTargeted(overlay) : index.listFolder(folder),
       unseen: folder === undefined ? 'external' : overlay.unseen,
       helpers: [file, ...overlay.helpers],
       isGitOps: true,

@@ -1,4 +1,4 @@
-import { API_REMOVALS, findApiRemoval } from '../../../catalog/api-lifetimes.ts';
+import { findApiRemoval, OLD_TYPES } from '../../../catalog/api-lifetimes.ts';
 import type { Cursor } from '../../edit/cursor.ts';
 import { findSuccessor } from '../apis/index.ts';
 import type { OldType } from '../apis/moved-fields.ts';
@@ -11,10 +11,6 @@ export interface RemovedType extends OldType {
   /** The API version that replaces it on the target, and the first minor that serves that one. */
   next: { apiVersion: string; since: number } | undefined;
 }
-
-const OLD_TYPES: readonly OldType[] = API_REMOVALS.flatMap(([versions, kinds]) =>
-  versions.split(' ').flatMap((apiVersion) => kinds.split(' ').map((kind) => ({ kind, apiVersion }))),
-);
 
 export function findRemovedType({ kind, apiVersion }: OldType, target: UpgradeTarget): RemovedType | undefined {
   const removal = findApiRemoval(apiVersion, kind, target.to);

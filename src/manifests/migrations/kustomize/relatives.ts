@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { findRepository } from '../../../util/folders.ts';
 import { ManifestFile } from '../../edit/manifest-file.ts';
 import { type InputFile, isSkippedByName, readFiles, STDIN_PATH } from '../../edit/read-files.ts';
 import { type FileLookup, KUSTOMIZATION_NAMES, parseKustomization } from './kustomization.ts';
@@ -59,11 +60,6 @@ export function readListedFiles(
     if (file !== undefined) parseKustomization(file, lookup);
   }
   return relatives;
-}
-
-function findRepository(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
 }
 
 function listYamlFiles(folder: string): string[] {

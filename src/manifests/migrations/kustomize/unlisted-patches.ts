@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { OLD_API_VERSIONS } from '../../../catalog/api-lifetimes.ts';
+import { listAncestors } from '../../../util/folders.ts';
 import { groupBy } from '../../../util/group-by.ts';
 import type { KubeObject, ManifestFile } from '../../edit/manifest-file.ts';
 import { listPodContainers } from '../../workloads.ts';
 import { hasEndpoint } from '../apis/webhooks.ts';
 import { KINDS_WITH_SELECTOR } from '../apis/workloads.ts';
 import { listCommentedPatches } from './commented-patches.ts';
-import { listAncestors } from './folders.ts';
 import { isKustomization, type Kustomization } from './kustomization.ts';
 
 /** A patch that no kustomization lists, with what it belongs to. */
